@@ -9,6 +9,7 @@
 #include "images/roots/roots.hpp"
 #include "sandbox/base/progress.hpp"
 #include "sandbox/confine/host.hpp"
+#include "sandbox/confine/remedies.hpp"
 
 namespace reprobox::images {
 namespace {

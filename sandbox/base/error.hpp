@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <cerrno>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -20,25 +21,29 @@ enum class Fault {
 // `message` says what happened and `remedy` what to do about it. Both may hold strangers' text and span lines.
 class Error : public std::runtime_error {
  public:
-  Error(Fault fault, const std::string& message, std::string remedy = {})
-      : std::runtime_error(message), fault_(fault), remedy_(std::move(remedy)) {}
+  Error(Fault fault, const std::string& message, std::string remedy = {}, int error_number = 0)
+      : std::runtime_error(message), fault_(fault), remedy_(std::move(remedy)), error_number_(error_number) {}
 
   Fault fault() const { return fault_; }
   const std::string& remedy() const { return remedy_; }
+  // The errno of the system call that failed, or 0.
+  int error_number() const { return error_number_; }
 
  private:
   Fault fault_;
   std::string remedy_;
+  int error_number_;
 };
 
 // Throws a machine fault that reads "cannot <action>: <errno's text>".
-[[noreturn]] void throw_errno(std::string_view action);
+[[noreturn]] void throw_errno(std::string_view action, int number = errno);
 
 // Passes a system call's result through, or throws if it is negative: check(::open(...), "open {}", name).
 template <typename Result, typename... Args>
 Result check(Result result, fmt::format_string<Args...> action, Args&&... args) {
-  if (result < 0) throw_errno(fmt::format(action, std::forward<Args>(args)...));
-  return result;
+  if (result >= 0) return result;
+  const int number = errno;  // formatting may change it
+  throw_errno(fmt::format(action, std::forward<Args>(args)...), number);
 }
 
 }  // namespace reprobox

@@ -22,6 +22,7 @@ void note_signal(int number) {
 
 void catch_signals() {
   wake_up = check(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "make an eventfd");
+  std::signal(SIGCHLD, SIG_DFL);  // a parent that ignores it passes that on, and the kernel then discards exit statuses
   struct sigaction action {};
   action.sa_handler = note_signal;
   action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);

@@ -157,6 +157,14 @@ std::string listed(const Strings& items, std::string_view conjunction) {
   return fmt::format("{} {} {}", join({items.begin(), items.end() - 1}, ", "), conjunction, items.back());
 }
 
+std::string listed_briefly(Strings items, std::size_t most) {
+  if (items.size() > most) {
+    items.at(most - 1) = fmt::format("{} more", items.size() - most + 1);
+    items.resize(most);
+  }
+  return listed(items);
+}
+
 std::optional<std::string> nearest_word(std::string_view word, const Strings& candidates) {
   const std::string lower = to_lower(word.substr(0, 200));
   std::optional<std::string> nearest;

@@ -38,6 +38,8 @@ std::string shell_command(const Strings& words);
 std::string counted(std::size_t count, std::string_view noun);
 // "a", "a and b", "a, b and c"
 std::string listed(const Strings& items, std::string_view conjunction = "and");
+// The same with at most `most` parts, which is 2 or more: "a, b and 5 more"
+std::string listed_briefly(Strings items, std::size_t most);
 // The candidate that `word` most likely misspells, if one is close.
 std::optional<std::string> nearest_word(std::string_view word, const Strings& candidates);
 

@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "sandbox/base/error.hpp"
+#include "sandbox/confine/entries.hpp"
 #include "sandbox/confine/mounts.hpp"
 
 namespace reprobox::sandbox {

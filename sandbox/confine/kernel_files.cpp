@@ -7,8 +7,9 @@
 #include <cstring>
 
 #include "sandbox/base/error.hpp"
-#include "sandbox/confine/host.hpp"
+#include "sandbox/confine/entries.hpp"
 #include "sandbox/confine/mounts.hpp"
+#include "sandbox/confine/remedies.hpp"
 
 namespace reprobox::sandbox {
 

@@ -7,9 +7,11 @@
 #include <set>
 
 #include "sandbox/base/error.hpp"
+#include "sandbox/confine/entries.hpp"
 #include "sandbox/confine/host.hpp"
 #include "sandbox/confine/host_root.hpp"
 #include "sandbox/confine/mounts.hpp"
+#include "sandbox/confine/remedies.hpp"
 
 namespace reprobox::sandbox {
 namespace {

@@ -8,6 +8,7 @@
 #include <algorithm>
 
 #include "sandbox/base/error.hpp"
+#include "sandbox/confine/entries.hpp"
 #include "sandbox/spec/spec.hpp"
 
 namespace reprobox::sandbox {
@@ -75,18 +76,6 @@ void pivot_into(const fs::path& folder) {
   check(::syscall(SYS_pivot_root, ".", "."), "change the root");
   check(::umount2(".", MNT_DETACH), "let go of the old root");
   check(::chdir("/"), "enter the new root");
-}
-
-void make_folder(const fs::path& path, mode_t mode) {
-  check(::mkdir(path.c_str(), mode), "make the folder {}", path.native());
-}
-
-void make_file(const fs::path& path, std::string_view content, mode_t mode) {
-  write_all(open_file(path, O_WRONLY | O_CREAT | O_EXCL, mode).get(), content);
-}
-
-void make_link(const fs::path& path, const fs::path& points_to) {
-  check(::symlink(points_to.c_str(), path.c_str()), "make the link {}", path.native());
 }
 
 }  // namespace reprobox::sandbox

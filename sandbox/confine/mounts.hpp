@@ -32,8 +32,4 @@ void mount_overlay(const std::string& target, const std::vector<fs::path>& lower
 // Makes `folder` the root, and lets go of the old one.
 void pivot_into(const fs::path& folder);
 
-void make_folder(const fs::path& path, mode_t mode = 0755);
-void make_file(const fs::path& path, std::string_view content = {}, mode_t mode = 0644);
-void make_link(const fs::path& path, const fs::path& points_to);
-
 }  // namespace reprobox::sandbox

@@ -13,7 +13,8 @@
 
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/fd.hpp"
-#include "sandbox/confine/host.hpp"
+#include "sandbox/confine/entries.hpp"
+#include "sandbox/confine/remedies.hpp"
 
 namespace reprobox::sandbox {
 namespace {
@@ -27,8 +28,6 @@ void raise_loopback() {
   check(::ioctl(socket.get(), SIOCSIFFLAGS, &request), "raise the loopback interface");
 }
 
-std::string remedy_for_errno() { return namespace_remedy(errno); }
-
 }  // namespace
 
 pid_t Namespaces::fork() {
@@ -38,7 +37,7 @@ pid_t Namespaces::fork() {
   // Not clone3, which containers answer with ENOSYS. The child makes the slow namespaces, so that several can at once.
   constexpr unsigned long flags = CLONE_NEWUSER | CLONE_NEWPID | SIGCHLD;
   with_remedy([&] { child = check(::syscall(SYS_clone, flags, 0L, 0L, 0L, 0L), "create a user namespace"); },
-              remedy_for_errno);
+              namespace_remedy);
   return static_cast<pid_t>(child);
 }
 
@@ -52,12 +51,7 @@ void Namespaces::finish(const Blank& blank) const {
     check(::mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr), "make the mounts private");
     if (!blank.network) raise_loopback();
   };
-  with_remedy(step, remedy_for_errno);
-}
-
-void write_setting(const fs::path& path, std::string_view value) {
-  const Fd file = open_file(path, O_WRONLY);
-  check(::write(file.get(), value.data(), value.size()), "write {}", path.native());
+  with_remedy(step, namespace_remedy);
 }
 
 }  // namespace reprobox::sandbox

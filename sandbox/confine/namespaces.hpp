@@ -3,9 +3,6 @@
 
 #include <sys/types.h>
 
-#include <string_view>
-
-#include "sandbox/base/files.hpp"
 #include "sandbox/confine/blank.hpp"
 
 namespace reprobox::sandbox {
@@ -21,8 +18,5 @@ class Namespaces {
   uid_t outer_uid_ = 0;
   gid_t outer_gid_ = 0;
 };
-
-// Writes a file of /proc or the like, which takes its value in one write.
-void write_setting(const fs::path& path, std::string_view value);
 
 }  // namespace reprobox::sandbox

@@ -7,7 +7,7 @@
 #include <system_error>
 
 #include "sandbox/base/error.hpp"
-#include "sandbox/confine/mounts.hpp"
+#include "sandbox/confine/entries.hpp"
 
 namespace reprobox::sandbox {
 namespace {

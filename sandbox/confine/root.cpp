@@ -8,12 +8,13 @@
 #include <cstdio>
 
 #include "sandbox/base/error.hpp"
+#include "sandbox/confine/entries.hpp"
 #include "sandbox/confine/host.hpp"
 #include "sandbox/confine/kernel_files.hpp"
 #include "sandbox/confine/layers.hpp"
 #include "sandbox/confine/mounts.hpp"
-#include "sandbox/confine/namespaces.hpp"
 #include "sandbox/confine/placements.hpp"
+#include "sandbox/confine/remedies.hpp"
 #include "sandbox/confine/syscalls.hpp"
 
 namespace reprobox::sandbox {
@@ -50,7 +51,7 @@ Root::Root(const Blank& blank) : real_root_(is_real_root()) {
     make_dev(blank);
     make_sys();
   };
-  with_remedy(first_mounts, [] { return namespace_remedy(errno); });
+  with_remedy(first_mounts, namespace_remedy);
   fresh_proc_ = make_proc(blank);
   if (fresh_proc_) {
     write_setting("proc/sys/user/max_user_namespaces", "0");

@@ -42,12 +42,4 @@ Strings syscall_names() {
   return names;
 }
 
-Strings errno_names() {
-  Strings names;
-  for (int number = 1; number < past_last_errno; ++number) {
-    if (const char* name = ::strerrorname_np(number)) names.emplace_back(name);
-  }
-  return names;
-}
-
 }  // namespace reprobox::sandbox

@@ -16,6 +16,5 @@ std::optional<int> errno_number(std::string_view name);
 
 // For suggestions.
 Strings syscall_names();
-Strings errno_names();
 
 }  // namespace reprobox::sandbox

@@ -10,11 +10,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cstring>
 #include <memory>
 
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/fd.hpp"
-#include "sandbox/confine/host.hpp"
+#include "sandbox/confine/remedies.hpp"
 #include "sandbox/confine/syscall_names.hpp"
 
 namespace reprobox::sandbox {
@@ -23,8 +24,7 @@ namespace {
 // libseccomp returns -errno.
 void check_seccomp(int result, std::string_view action) {
   if (result >= 0) return;
-  errno = -result;
-  with_remedy([&] { throw_errno(action); }, seccomp_remedy);
+  throw Error(Fault::machine, fmt::format("cannot {}: {}", action, std::strerror(-result)), seccomp_remedy());
 }
 
 // The kernel ignores the upper half of an int argument, so a rule must too.

@@ -8,8 +8,8 @@
 #include <cstring>
 
 #include "sandbox/base/error.hpp"
+#include "sandbox/confine/entries.hpp"
 #include "sandbox/confine/mounts.hpp"
-#include "sandbox/confine/namespaces.hpp"
 #include "sandbox/emulate/architecture.hpp"
 
 namespace reprobox::embedded {

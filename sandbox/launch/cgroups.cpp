@@ -9,8 +9,8 @@
 #include <chrono>
 
 #include "sandbox/base/error.hpp"
+#include "sandbox/confine/entries.hpp"
 #include "sandbox/confine/host.hpp"
-#include "sandbox/confine/namespaces.hpp"
 
 namespace reprobox::sandbox {
 namespace {

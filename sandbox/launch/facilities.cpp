@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sandbox/confine/host.hpp"
+#include "sandbox/confine/remedies.hpp"
 #include "sandbox/emulate/cpu_probe.hpp"
 
 namespace reprobox::sandbox {

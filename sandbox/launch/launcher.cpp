@@ -10,6 +10,7 @@
 #include "sandbox/base/interrupt.hpp"
 #include "sandbox/confine/host.hpp"
 #include "sandbox/confine/layers.hpp"
+#include "sandbox/confine/remedies.hpp"
 #include "sandbox/init/init.hpp"
 #include "sandbox/launch/cgroups.hpp"
 #include "sandbox/launch/cpus.hpp"

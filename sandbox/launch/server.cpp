@@ -46,8 +46,7 @@ pid_t spawn_launcher(int socket, bool confined) {
   const int error = ::posix_spawn(&pid, "/proc/self/exe", &files, &attributes, arguments.data(), variables.data());
   ::posix_spawn_file_actions_destroy(&files);
   ::posix_spawnattr_destroy(&attributes);
-  errno = error;
-  if (error != 0) throw_errno("start the launcher from /proc/self/exe");
+  if (error != 0) throw_errno("start the launcher from /proc/self/exe", error);
   return pid;
 }
 

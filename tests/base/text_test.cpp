@@ -35,6 +35,11 @@ TEST(Text, ShellWordsAreQuotedWhenTheyNeedIt) {
   EXPECT_EQ(shell_command({"a=/b:c", "", "it's $HOME"}), "a=/b:c '' 'it'\\''s $HOME'");
 }
 
+TEST(Text, ALongListEndsInACount) {
+  EXPECT_EQ(listed_briefly({"a", "b", "c"}, 3), "a, b and c");
+  EXPECT_EQ(listed_briefly({"a", "b", "c", "d"}, 3), "a, b and 2 more");
+}
+
 TEST(Text, NearestWordIsCloseOrNothing) {
   EXPECT_EQ(nearest_word("Pakages", {"script", "packages"}), "packages");
   EXPECT_EQ(nearest_word("colour", {"script", "packages"}), std::nullopt);

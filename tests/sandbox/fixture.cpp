@@ -8,7 +8,7 @@
 #include <csignal>
 #include <thread>
 
-#include "sandbox/confine/namespaces.hpp"
+#include "sandbox/confine/entries.hpp"
 
 namespace reprobox::embedded {
 std::string_view attempt_program();

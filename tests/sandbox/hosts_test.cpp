@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "fixture.hpp"
+#include "sandbox/confine/entries.hpp"
 #include "sandbox/confine/mounts.hpp"
-#include "sandbox/confine/namespaces.hpp"
 #include "sandbox/confine/syscalls.hpp"
 #include "sandbox/launch/facilities.hpp"
 

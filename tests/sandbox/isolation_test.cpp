@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #include "fixture.hpp"
-#include "sandbox/confine/host.hpp"
 
 namespace reprobox::sandbox {
 namespace {

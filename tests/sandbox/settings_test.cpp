@@ -146,7 +146,6 @@ TEST_F(Sandbox, MakesChosenCallsFail) {
 
 TEST(SyscallNames, EverySuggestionIsAccepted) {
   EXPECT_THAT(syscall_names(), AllOf(Contains("clone3"), testing::Each(testing::Truly(is_syscall_name))));
-  EXPECT_THAT(errno_names(), AllOf(Contains("EPERM"), testing::Each(testing::Truly(errno_number))));
   EXPECT_EQ(errno_number("ENOTSUP"), EOPNOTSUPP);
   EXPECT_EQ(errno_number("0"), std::nullopt);
 }
