@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <spawn.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -11,16 +10,10 @@
 #include <cstring>
 
 #include "sandbox/base/error.hpp"
-#include "sandbox/confine/syscalls.hpp"
-#include "sandbox/init/init.hpp"
-#include "sandbox/launch/launcher.hpp"
+#include "sandbox/launch/serve.hpp"
 
 namespace reprobox::sandbox {
 namespace {
-
-constexpr std::string_view launcher_name = "reprobox-launcher";
-constexpr std::string_view confined_word = "confined";
-constexpr int order_descriptor = 3;
 
 // Boost.Process starts outside tools, but cannot ask for a session and default signals in one posix_spawn.
 pid_t spawn_launcher(int socket, bool confined) {
@@ -50,34 +43,7 @@ pid_t spawn_launcher(int socket, bool confined) {
   return pid;
 }
 
-[[noreturn]] void serve(bool confined) {
-  std::signal(SIGCHLD, SIG_IGN);  // the kernel reaps the inits
-  ::prctl(PR_SET_NAME, "reprobox");
-  std::optional<Channel> orders(std::in_place, Fd(order_descriptor));
-  bool filtered = false;
-  while (std::optional<Message> order = orders->receive()) {
-    const Channel channel(std::move(order->descriptors.at(0)));
-    try {
-      if (confined && !filtered) {
-        forbid_dangerous_calls();
-        filtered = true;
-      }
-      Namespaces namespaces;
-      if ((confined ? namespaces.fork() : check(::fork(), "start a process")) != 0) continue;
-      orders.reset();
-      be_init(channel, order->body, namespaces);
-    } catch (const Error& error) {
-      channel.send(outcome_of_error(error));
-    }
-  }
-  ::_exit(0);
-}
-
 }  // namespace
-
-void serve_if_launcher(int argc, char** argv) {
-  if (argc == 2 && argv[0] == launcher_name) serve(argv[1] == confined_word);
-}
 
 Server::Server(bool confined) {
   auto [ours, theirs] = Channel::make_pair();
