@@ -9,6 +9,7 @@
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/text.hpp"
 #include "sandbox/base/units.hpp"
+#include "sandbox/spec/spec.hpp"
 
 namespace reprobox::sandbox {
 
@@ -29,7 +30,8 @@ bool is_real_root() {
   return ::stat("/proc/version", &status) < 0 || status.st_uid == ::geteuid();
 }
 
-bool has_private_pid_max() { return kernel_at_least(6, 14); }
+// Before Linux 6.14 root would set the host's. It is too coarse for a small limit.
+bool pid_max_can_limit(std::uint64_t processes) { return kernel_at_least(6, 14) && processes >= Limits{}.processes; }
 
 std::string unfit_file_system(const fs::path& path) {
   static constexpr std::pair<std::uint32_t, const char*> unfit[] = {{NFS_SUPER_MAGIC, "NFS"},

@@ -1,6 +1,7 @@
 // Facts about this machine.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -16,8 +17,8 @@ bool kernel_at_least(unsigned major, unsigned minor);
 // Whether the kernel takes this user for the owner of its own files, whatever a namespace calls the user.
 bool is_real_root();
 
-// Whether each pid namespace has its own kernel.pid_max. Where it has not, root would set the host's.
-bool has_private_pid_max();
+// The kernel exempts root from RLIMIT_NPROC. Whether the sandbox's kernel.pid_max can keep this limit instead.
+bool pid_max_can_limit(std::uint64_t processes);
 
 // The name of the file system under `path` if overlayfs cannot write to it reliably, else nothing.
 std::string unfit_file_system(const fs::path& path);

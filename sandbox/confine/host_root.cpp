@@ -70,21 +70,28 @@ void HostRoot::draw(const fs::path& folder, Strings& missing) {
   std::error_code unreadable;  // what this user cannot see is left out
   for (const fs::directory_entry& entry : fs::directory_iterator("/" / folder, unreadable)) {
     const fs::path path = entry.path().relative_path();
-    const fs::file_status status = entry.symlink_status(unreadable);
-    if (fs::is_symlink(status)) make_link(outline() / path, fs::read_symlink(entry));
-    if (fs::is_regular_file(status) && ::access(entry.path().c_str(), R_OK) == 0) draw_file(path);
-    if (!fs::is_directory(status)) continue;
-    make_folder(outline() / path, static_cast<mode_t>(status.permissions()));
-    if (is_left_empty(path) || ::access(entry.path().c_str(), X_OK) < 0) continue;
-    if (needs_outline(path)) {
-      draw(path, missing);
-      continue;
-    }
     try {
-      overlay(path);
-    } catch (const Error& error) {
-      missing.push_back(fmt::format("This machine's /{} is shown empty: {}.", path.native(), error.what()));
+      draw_entry(path, entry.symlink_status(unreadable), missing);
+    } catch (const std::runtime_error&) {
+      // Other programs go on working in folders such as /tmp.
+      if (fs::exists(fs::symlink_status(entry.path(), unreadable))) throw;
     }
+  }
+}
+
+void HostRoot::draw_entry(const fs::path& path, fs::file_status status, Strings& missing) {
+  const fs::path on_host = "/" / path;
+  if (fs::is_symlink(status)) make_link(outline() / path, fs::read_symlink(on_host));
+  if (fs::is_regular_file(status) && ::access(on_host.c_str(), R_OK) == 0) draw_file(path);
+  if (!fs::is_directory(status)) return;
+  make_folder(outline() / path, static_cast<mode_t>(status.permissions()));
+  if (is_left_empty(path) || ::access(on_host.c_str(), X_OK) < 0) return;
+  if (needs_outline(path)) return draw(path, missing);
+  try {
+    overlay(path);
+  } catch (const Error& error) {
+    if (error.error_number() == ENOENT) return;
+    missing.push_back(fmt::format("This machine's /{} is shown empty: {}.", path.native(), error.what()));
   }
 }
 
@@ -128,7 +135,11 @@ void HostRoot::attach(const fs::path& root) const {
     if (!folder.empty() && has_folder(root, folder)) move_tree(overlay_name(index), root / folder);
   }
   for (const fs::path& file : large_files_) {
-    if (has_folder(root, file.parent_path())) bind_tree("/" / file, root / file, read_only | inert);
+    try {
+      if (has_folder(root, file.parent_path())) bind_tree("/" / file, root / file, read_only | inert);
+    } catch (const Error& error) {
+      if (error.error_number() != ENOENT) throw;
+    }
   }
 }
 

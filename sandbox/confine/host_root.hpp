@@ -25,6 +25,7 @@ class HostRoot {
 
  private:
   void draw(const fs::path& folder, Strings& missing);
+  void draw_entry(const fs::path& path, fs::file_status status, Strings& missing);
   void draw_file(const fs::path& file);
   bool needs_outline(const fs::path& folder) const;
   void overlay(const fs::path& folder);

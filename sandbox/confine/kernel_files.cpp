@@ -1,6 +1,7 @@
 #include "sandbox/confine/kernel_files.hpp"
 
 #include <fcntl.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <cctype>
@@ -12,10 +13,23 @@
 #include "sandbox/confine/remedies.hpp"
 
 namespace reprobox::sandbox {
+namespace {
+
+// A user namespace gets a /proc only with the access-time flags of the host's, which are not always the default.
+unsigned long access_time_flags_of_proc() {
+  struct statvfs status {};
+  check(::statvfs("/proc", &status), "read the flags of /proc");
+  const auto has = [&](unsigned long flag) { return (status.f_flag & flag) != 0; };
+  const unsigned long for_files = has(ST_NOATIME) ? MS_NOATIME : has(ST_RELATIME) ? MS_RELATIME : MS_STRICTATIME;
+  return has(ST_NODIRATIME) ? for_files | MS_NODIRATIME : for_files;
+}
+
+}  // namespace
 
 bool make_proc(const Blank& blank) {
   make_folder("proc");
-  if (::mount("proc", "proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC, nullptr) == 0) return true;
+  const unsigned long flags = MS_NOSUID | MS_NODEV | MS_NOEXEC | access_time_flags_of_proc();
+  if (::mount("proc", "proc", "proc", flags, nullptr) == 0) return true;
   if (!blank.allow_weak) {
     throw Error(Fault::machine, fmt::format("cannot mount a fresh /proc: {}", std::strerror(errno)), proc_remedy());
   }

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <thread>
 
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/fd.hpp"
@@ -28,6 +29,17 @@ void raise_loopback() {
   check(::ioctl(socket.get(), SIOCSIFFLAGS, &request), "raise the loopback interface");
 }
 
+// The kernel frees a namespace some time after its last process, and counts it against the user's quota until then.
+template <typename Call>
+long once_the_quota_allows(Call make_namespaces) {
+  for (int waits = 0; waits < 100; ++waits) {
+    const long result = make_namespaces();
+    if (result >= 0 || errno != ENOSPC) return result;
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  return make_namespaces();
+}
+
 }  // namespace
 
 pid_t Namespaces::fork() {
@@ -36,8 +48,8 @@ pid_t Namespaces::fork() {
   long child = 0;
   // Not clone3, which containers answer with ENOSYS. The child makes the slow namespaces, so that several can at once.
   constexpr unsigned long flags = CLONE_NEWUSER | CLONE_NEWPID | SIGCHLD;
-  with_remedy([&] { child = check(::syscall(SYS_clone, flags, 0L, 0L, 0L, 0L), "create a user namespace"); },
-              namespace_remedy);
+  const auto clone = [] { return ::syscall(SYS_clone, flags, 0L, 0L, 0L, 0L); };
+  with_remedy([&] { child = check(once_the_quota_allows(clone), "create a user namespace"); }, namespace_remedy);
   return static_cast<pid_t>(child);
 }
 
@@ -46,8 +58,8 @@ void Namespaces::finish(const Blank& blank) const {
     write_setting("/proc/self/setgroups", "deny");
     write_setting("/proc/self/uid_map", fmt::format("{} {} 1", blank.uid, outer_uid_));
     write_setting("/proc/self/gid_map", fmt::format("{} {} 1", blank.uid, outer_gid_));
-    const int network = blank.network ? 0 : CLONE_NEWNET;
-    check(::unshare(CLONE_NEWNS | CLONE_NEWUTS | CLONE_NEWIPC | CLONE_NEWCGROUP | network), "create namespaces");
+    const int flags = CLONE_NEWNS | CLONE_NEWUTS | CLONE_NEWIPC | CLONE_NEWCGROUP | (blank.network ? 0 : CLONE_NEWNET);
+    check(once_the_quota_allows([&] { return ::unshare(flags); }), "create namespaces");
     check(::mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr), "make the mounts private");
     if (!blank.network) raise_loopback();
   };

@@ -23,6 +23,8 @@ namespace {
 // Every host has it, and it can hold no layer or file that we would hide from ourselves.
 constexpr const char* scratch_point = "/dev/pts";
 constexpr const char* new_root = "r";
+constexpr std::uint64_t reserved_pids = 300;  // they are not used twice, so they come on top of a limit
+constexpr std::uint64_t largest_pid_max = 4 * mebibyte;
 
 struct HostTree {
   std::string target;
@@ -67,9 +69,17 @@ Root::Root(const Blank& blank) : real_root_(is_real_root()) {
 
 void Root::restrict_kernel(const Spec& spec, Strings& missing) const {
   if (!fresh_proc_) missing.emplace_back("No fresh /proc: the script can see this host's process list.");
-  // Root is exempt from RLIMIT_NPROC. Pids below 300 are not used twice, so they come on top.
-  if (real_root_ && fresh_proc_ && has_private_pid_max() && spec.limits.processes < mebibyte) {
-    write_setting("settings/kernel/pid_max", std::to_string(std::max(spec.limits.processes, Limits{}.processes) + 300));
+  const std::uint64_t processes = spec.limits.processes;
+  if (real_root_ && processes != unlimited && pid_max_can_limit(processes)) {
+    if (fresh_proc_) {
+      const std::uint64_t pid_max = std::min(processes, largest_pid_max - reserved_pids) + reserved_pids;
+      write_setting("settings/kernel/pid_max", std::to_string(pid_max));
+    } else {
+      missing.emplace_back("The limit on processes is not kept: root needs a fresh /proc for it.");
+    }
+  }
+  if (spec.system.aslr && setting_is("proc/sys/kernel/randomize_va_space", "0")) {
+    missing.emplace_back("Addresses are not randomised: this host has turned that off with kernel.randomize_va_space.");
   }
   check(::sethostname(spec.system.hostname.data(), spec.system.hostname.size()), "set the host name to '{}'",
         spec.system.hostname);

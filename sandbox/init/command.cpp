@@ -1,7 +1,6 @@
 #include "sandbox/init/command.hpp"
 
 #include <fcntl.h>
-#include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/personality.h>
 #include <sys/prctl.h>
@@ -13,6 +12,7 @@
 #include <cstring>
 
 #include "sandbox/base/error.hpp"
+#include "sandbox/confine/affinity.hpp"
 #include "sandbox/confine/capabilities.hpp"
 #include "sandbox/trace/follow.hpp"
 
@@ -24,13 +24,6 @@ std::vector<char*> pointers_to(const Strings& strings) {
   for (const std::string& string : strings) pointers.push_back(const_cast<char*>(string.c_str()));
   pointers.push_back(nullptr);
   return pointers;
-}
-
-void keep_to_cpus(const std::vector<int>& cpus) {
-  if (cpus.empty()) return;
-  cpu_set_t set{};
-  for (const int cpu : cpus) CPU_SET(cpu, &set);
-  check(::sched_setaffinity(0, sizeof set, &set), "choose CPUs");
 }
 
 // Under --allow weak /proc is read-only, and the command keeps the usual score.
@@ -112,7 +105,7 @@ void Command::lock_down() {
   // Installers write into folders that they have made read-only, as root may.
   const std::vector<int> capabilities = spec.installing ? std::vector{CAP_DAC_OVERRIDE} : std::vector<int>{};
   ::umask(spec.system.umask);
-  keep_to_cpus(job_.cpus);
+  if (!job_.cpus.empty()) keep_to_cpus(job_.cpus);
   check(::personality(spec.system.aslr ? 0 : ADDR_NO_RANDOMIZE), "set address randomisation");
   for (const Fd& cgroup : cgroups_) write_all(cgroup.get(), "0");
   go_first_when_memory_runs_out();

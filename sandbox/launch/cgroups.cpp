@@ -1,12 +1,12 @@
 #include "sandbox/launch/cgroups.hpp"
 
 #include <fcntl.h>
-#include <sys/stat.h>
+#include <sys/sysinfo.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
 #include <chrono>
+#include <cstdlib>
 
 #include "sandbox/base/error.hpp"
 #include "sandbox/confine/entries.hpp"
@@ -49,53 +49,61 @@ void remove_stale_groups(const fs::path& parent) {
   }
 }
 
+bool has_swap() {
+  struct sysinfo machine {};
+  check(::sysinfo(&machine), "ask about swap");
+  return machine.totalswap > 0;
+}
+
 }  // namespace
 
 Cgroups::Cgroups(const Spec& spec, Strings& missing) {
   if (!spec.confined) return;
   const Limits& limits = spec.limits;
-  if (limits.memory != unlimited && !limit("memory", limits.memory)) {
-    missing.emplace_back("Memory is not limited: this host gives us no control group for it.");
+  if (limits.memory != unlimited) {
+    if (!set("memory", "max", limits.memory) && !set("memory", "limit_in_bytes", limits.memory)) {
+      missing.emplace_back("Memory is not limited: this host gives us no control group for it.");
+    } else if (!set("memory", "swap.max", 0) && !set("memory", "memsw.limit_in_bytes", limits.memory) && has_swap()) {
+      missing.emplace_back("Memory beyond the limit goes to swap: this host's control groups do not count swap.");
+    }
   }
-  // The kernel exempts root from RLIMIT_NPROC. pid_max then serves, but is too coarse for a small limit.
-  const bool pid_max_serves = has_private_pid_max() && limits.processes >= Limits{}.processes;
-  if (limits.processes != unlimited && !pid_max_serves && is_real_root() && !limit("pids", limits.processes)) {
+  if (limits.processes != unlimited && !pid_max_can_limit(limits.processes) && is_real_root() &&
+      !set("pids", "max", limits.processes)) {
     missing.emplace_back("The limit on processes is not kept: root needs a control group for it, and got none.");
   }
 }
 
 Cgroups::~Cgroups() {
-  for (const fs::path& folder : folders_) ::rmdir(folder.c_str());
+  for (const auto& [parent, group] : groups_) ::rmdir(group.folder.c_str());
 }
 
-bool Cgroups::limit(const std::string& controller, std::uint64_t value) {
-  static std::atomic<std::uint64_t> count;
-  if (name_.empty()) name_ = fmt::format("{}{}-{}", cgroup_prefix, ::getpid(), count++);
+const fs::path& Cgroups::group_in(const fs::path& parent) {
+  Group& group = groups_[parent];
+  if (group.folder.empty()) {
+    remove_stale_groups(parent);
+    std::string name = parent / fmt::format("{}XXXXXX", cgroup_prefix);
+    if (::mkdtemp(name.data()) == nullptr) throw_errno("make a control group");
+    group.folder = name;
+  }
+  if (!group.entrance) group.entrance = open_file(group.folder / "cgroup.procs", O_WRONLY);
+  return group.folder;
+}
+
+bool Cgroups::set(const std::string& controller, std::string_view setting, std::uint64_t value) {
   try {
-    const fs::path folder = parent_group(controller) / name_;
-    if (folders_.empty() || folders_.back() != folder) {
-      remove_stale_groups(folder.parent_path());
-      check(::mkdir(folder.c_str(), 0755), "make a control group");
-      folders_.push_back(folder);
-      entrances_.push_back(open_file(folder / "cgroup.procs", O_WRONLY));
-    }
-    const auto set = [&](const char* name, std::uint64_t to) {
-      const bool present = fs::exists(folder / name);
-      if (present) write_setting(folder / name, std::to_string(to));
-      return present;
-    };
-    if (controller == "pids") return set("pids.max", value);
-    const bool limited = set("memory.max", value) || set("memory.limit_in_bytes", value);
-    if (!set("memory.swap.max", 0)) set("memory.memsw.limit_in_bytes", value);
-    return limited;
+    write_setting(group_in(parent_group(controller)) / fmt::format("{}.{}", controller, setting),
+                  std::to_string(value));
+    return true;
   } catch (const Error&) {
     return false;
   }
 }
 
 std::vector<int> Cgroups::entrances() const {
-  std::vector<int> numbers(entrances_.size());
-  std::transform(entrances_.begin(), entrances_.end(), numbers.begin(), [](const Fd& fd) { return fd.get(); });
+  std::vector<int> numbers;
+  for (const auto& [parent, group] : groups_) {
+    if (group.entrance) numbers.push_back(group.entrance.get());
+  }
   return numbers;
 }
 

@@ -1,6 +1,7 @@
 // Limits on a whole process tree, where the host lets us make control groups.
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "sandbox/base/fd.hpp"
@@ -21,11 +22,16 @@ class Cgroups {
   std::vector<int> entrances() const;
 
  private:
-  bool limit(const std::string& controller, std::uint64_t value);
+  struct Group {
+    fs::path folder;
+    Fd entrance;
+  };
 
-  std::string name_;
-  std::vector<fs::path> folders_;
-  std::vector<Fd> entrances_;
+  // False if the host refuses, or this version of control groups has no such setting.
+  bool set(const std::string& controller, std::string_view setting, std::uint64_t value);
+  const fs::path& group_in(const fs::path& parent);
+
+  std::map<fs::path, Group> groups_;  // by parent: version 1 has one for each controller, version 2 one for all
 };
 
 }  // namespace reprobox::sandbox

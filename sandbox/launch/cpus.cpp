@@ -5,16 +5,11 @@
 #include <algorithm>
 
 #include "sandbox/base/error.hpp"
+#include "sandbox/confine/affinity.hpp"
 
 namespace reprobox::sandbox {
 
-CpuPool::CpuPool() {
-  cpu_set_t allowed{};
-  check(::sched_getaffinity(0, sizeof allowed, &allowed), "list the CPUs");
-  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
-    if (CPU_ISSET(cpu, &allowed)) free_.push_back(cpu);
-  }
-  size_ = free_.size();
+CpuPool::CpuPool() : free_(allowed_cpus()), size_(free_.size()) {
   // Several reprobox processes should not all begin with CPU 0.
   std::rotate(free_.begin(), std::find(free_.begin(), free_.end(), ::sched_getcpu()), free_.end());
 }

@@ -73,7 +73,8 @@ void try_limits(Launcher& launcher, std::vector<Facility>& facilities) {
   spec.limits.memory = gibibyte;
   const Outcome outcome = launcher.run(spec);
   facilities.push_back(unless_missing(judged("process limit", false, outcome, "stops a fork bomb"), outcome,
-                                      "processes", "Run reprobox as a plain user, or on Linux 6.14 or newer."));
+                                      "processes is not kept",
+                                      "Run reprobox as a plain user, or on Linux 6.14 or newer."));
   facilities.push_back(unless_missing(judged("memory limit", false, outcome, "through a control group"), outcome,
                                       "Memory", "Start reprobox with `systemd-run --user --scope`."));
 }

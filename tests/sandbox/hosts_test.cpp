@@ -1,11 +1,13 @@
 // Hosts that refuse, each staged in namespaces of the test's own.
 #include <sched.h>
 #include <sys/personality.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "fixture.hpp"
 #include "sandbox/confine/entries.hpp"
+#include "sandbox/confine/host.hpp"
 #include "sandbox/confine/mounts.hpp"
 #include "sandbox/confine/syscalls.hpp"
 #include "sandbox/launch/facilities.hpp"
@@ -67,6 +69,50 @@ TEST_F(Host, WithUserNamespacesTurnedOff) {
                  "sysctl user.max_user_namespaces");
 }
 
+TEST_F(Host, WithASmallQuotaOfNamespaces) {
+  Child child([&] {
+    enter_own_namespaces();
+    write_setting("/proc/sys/user/max_user_namespaces", "6");
+    write_setting("/proc/sys/user/max_net_namespaces", "5");
+    std::string errors;
+    for (int trial = 0; trial < 40; ++trial) errors += run("true").error;
+    return errors;
+  });
+  EXPECT_EQ(child.result(), "");
+}
+
+TEST_F(Host, WithOtherAccessTimeFlagsOnProc) {
+  if (!is_real_root()) GTEST_SKIP() << "only root can change the flags that a user namespace finds locked";
+  for (const unsigned long flags : {MS_NOATIME + 0, MS_STRICTATIME + 0, MS_RELATIME | MS_NODIRATIME}) {
+    Child child([&] {
+      check(::unshare(CLONE_NEWNS), "make a mount namespace");
+      check(::mount(nullptr, "/proc", nullptr, MS_REMOUNT | MS_BIND | flags, nullptr), "remount /proc");
+      return run("echo ran");
+    });
+    const Outcome outcome = child.result();
+    EXPECT_EQ(outcome.out, "ran\n") << flags << ": " << outcome.error;
+  }
+}
+
+TEST_F(Host, WithAddressRandomisationTurnedOff) {
+  spec.allow_weak = true;
+  const auto stage = [&] {
+    write_file(folder("settings") / "off", "0\n");
+    bind_tree(folder("settings") / "off", "/proc/sys/kernel/randomize_va_space", 0);
+  };
+  EXPECT_THAT(run_on(stage).missing, Contains(HasSubstr("not randomised")));
+  spec.system.aslr = false;
+  EXPECT_THAT(run_on(stage).missing, Not(Contains(HasSubstr("not randomised"))));
+}
+
+TEST_F(Host, WithLowHardLimits) {
+  const auto stage = [] {
+    const rlimit seconds{1000, 1000};
+    check(::setrlimit(RLIMIT_CPU, &seconds), "limit the CPU time");
+  };
+  EXPECT_THAT(run_on(stage).missing, Contains(HasSubstr("CPU seconds is 1000")));
+}
+
 TEST_F(Host, WithDockersSeccompFilter) {
   const auto stage = [] {
     mount_memory("/proc/sys/kernel", mebibyte, 0755);  // hides this host's own AppArmor setting
@@ -114,6 +160,12 @@ TEST_F(Host, WeakGoesOnWithoutAFreshProcAndSaysSo) {
   EXPECT_EQ(outcome.out, "/bin/busybox\nEPERM\nclosed\nsealed\n") << outcome.error;
   EXPECT_THAT(outcome.missing, Contains(HasSubstr("No fresh /proc")));
   EXPECT_THAT(run("true").missing, IsEmpty());
+}
+
+TEST_F(Host, WeakLimitsProcessesOrSaysThatItDoesNot) {
+  spec.allow_weak = true;
+  const Outcome outcome = run_on(cover_part_of_proc, "attempt children 4600");
+  EXPECT_EQ(outcome.out, contains(join(outcome.missing, " "), "processes is not kept") ? "ok\n" : "EAGAIN\n");
 }
 
 TEST_F(Host, WithTheStoreOnAnUnfitFileSystem) {

@@ -116,7 +116,7 @@ TEST_F(Sandbox, CannotChangeKernelSettingsOrDevices) {
   EXPECT_EQ(run("head -q -c 8 /proc/kpageflags /proc/slabinfo /proc/vmallocinfo").out, "");
   EXPECT_EQ(run("test -f /proc/keys").kind, Kind::fail);
   EXPECT_EQ(run("mknod /tmp/null c 1 3").kind, Kind::fail);
-  EXPECT_THAT(output("grep core /proc/self/limits"), testing::ContainsRegex(" 1 +1 +bytes"));
+  EXPECT_THAT(output("grep core /proc/self/limits"), testing::ContainsRegex("size +1 "));
 }
 
 TEST_F(Sandbox, CannotTamperWithTheInitOrForgeAnOutcome) {

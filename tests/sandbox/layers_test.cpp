@@ -1,5 +1,7 @@
 #include <set>
 
+#include <thread>
+
 #include "fixture.hpp"
 
 namespace reprobox::sandbox {
@@ -74,6 +76,23 @@ TEST_F(Sandbox, TheHostCanBeTheLowestLayerAndIsNeverWritten) {
       "host\nlayer\nplaced\ninside\n");
   EXPECT_EQ(read_file(file), "host\n");
   EXPECT_FALSE(fs::exists("/usr/lib/placed"));
+}
+
+TEST_F(Sandbox, TheHostsFilesMayComeAndGoMeanwhile) {
+  spec.host_root = true;
+  spec.layers.clear();
+  const fs::path busy = folder("busy");
+  const std::jthread other_program([&](const std::stop_token& stop) {
+    for (unsigned count = 0; !stop.stop_requested(); ++count) {
+      write_file(busy / std::to_string(count % 40), std::string(count % 2 * 100'000, 'x'));
+      fs::remove(busy / std::to_string((count + 20) % 40));
+    }
+  });
+  for (int trial = 0; trial < 10; ++trial) {
+    // The folders above a new layer are copied file by file.
+    spec.keep_writes_in = folder(fmt::format("busy/layer{}", trial));
+    EXPECT_EQ(run("true").error, "");
+  }
 }
 
 TEST_F(Sandbox, ALayerCanBeKeptOnTopOfTheHost) {

@@ -21,6 +21,13 @@ TEST_F(Sandbox, SetsResourceLimits) {
   EXPECT_EQ(run("exec head -c 2000 /dev/zero >big").signal, "SIGXFSZ");
 }
 
+TEST_F(Sandbox, AScriptCanAskForCoreFiles) {
+  rlimit host{};
+  check(::getrlimit(RLIMIT_CORE, &host), "read the core limit");
+  if (host.rlim_max != RLIM_INFINITY) GTEST_SKIP() << "this host has a hard limit on core files";
+  EXPECT_EQ(output("ulimit -c; ulimit -c unlimited; ulimit -c"), "0\nunlimited\n");
+}
+
 TEST_F(Sandbox, TheUsersOwnSettingsDoNotLeakIn) {
   Child child([&] {
     const rlimit seconds{1000, RLIM_INFINITY};
