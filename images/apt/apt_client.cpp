@@ -1,6 +1,7 @@
 #include "images/apt/apt_client.hpp"
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdlib>
 #include <set>
 
@@ -34,6 +35,26 @@ std::string state_of_lists(const fs::path& folder) {
                          fs::last_write_time(file).time_since_epoch().count());
   }
   return state;
+}
+
+void write_if_different(const fs::path& file, const std::string& content) {
+  if (!fs::exists(file) || read_file(file) != content) write_file(file, content, 0600);
+}
+
+std::string remedy_for_lists(const std::string& errors, const std::string& vendor) {
+  // gpgv's words, and those of sqv, which apt 3 uses.
+  if (contains(errors, "NO_PUBKEY") || contains(errors, "Missing key")) {
+    return fmt::format(
+        "This machine's keyring may be older than that release. Update it, or name a newer one in REPROBOX_{}_KEYRING.",
+        to_upper(vendor));
+  }
+  if (contains(errors, "not valid yet")) return "Check this machine's clock.";
+  const bool retired = contains(errors, "have a Release file") || contains(errors, "has a Release file") ||
+                       contains(errors, "is expired");
+  return fmt::format("{} another mirror in REPROBOX_{}_MIRROR{}.",
+                     retired ? "An old release moves to its distribution's archive. Name that or"
+                             : "Check the network and the proxy, or name",
+                     to_upper(vendor), retired && vendor == "debian" ? " and REPROBOX_DEBIAN_SECURITY_MIRROR" : "");
 }
 
 Reply call_in_image(const Call& call, const Image& image, const Context& context,
@@ -104,7 +125,7 @@ AptClient::AptClient(Context& context, DebianRelease release, std::string arch, 
   fs::create_directories(lists_ / "lists/partial");
   if (!keys.empty()) {
     mirrors_.keyring = lists_ / (keys.starts_with("-----") ? "keyring.asc" : "keyring.gpg");
-    if (!fs::exists(mirrors_.keyring)) write_file(mirrors_.keyring, keys);
+    write_if_different(mirrors_.keyring, keys);
   }
   write_configuration(image_ ? "" : network_settings_in(call({{"apt-config", "dump"}}).out));
 }
@@ -113,11 +134,9 @@ void AptClient::write_configuration(const std::string& network_settings) {
   for (const char* name : {"empty", "archives/partial"}) fs::create_directories(folder() / name);
   write_file(folder() / "status", "");
   // apt's cache of the lists is valid only while this file keeps its time.
-  const std::string sources =
-      sources_list(mirrors_, release_, "signed-by=" + replace_all(mirrors_.keyring.native(), " ", "%20"));
-  if (!fs::exists(lists_ / "sources.list") || read_file(lists_ / "sources.list") != sources) {
-    write_file(lists_ / "sources.list", sources, 0600);
-  }
+  write_if_different(
+      lists_ / "sources.list",
+      sources_list(mirrors_, release_, "signed-by=" + replace_all(mirrors_.keyring.native(), " ", "%20")));
   write_file(folder() / "apt.conf",
              fmt::format(R"(
 Dir::Etc {{ main "{0}/none"; parts "{0}/empty"; sourcelist "{1}/sources.list"; sourceparts "{0}/empty";
@@ -130,6 +149,7 @@ Dir::Log "{0}";
 APT {{ Architecture "{2}"; Architectures {{ "{2}"; }}; System "Debian dpkg interface"; Install-Recommends "false";
        Install-Suggests "false"; Sandbox::User "root"; Cmd::Pattern-Only "true"; Update::Error-Mode "any"; }};
 Acquire {{ Languages "none"; ForceHash "SHA256"; Retries "3"; PDiffs "false"; }};
+APT::Get::Always-Include-Phased-Updates "true";  // else this machine's id has a say in Ubuntu's versions
 Debug::NoLocking "true";
 {3})",
                          folder().native(), lists_.native(), arch_, network_settings),
@@ -159,8 +179,7 @@ void AptClient::load_lists(bool fresh) {
   if (reply.status != 0 || contains(reply.err, "Failed to fetch")) {
     throw Error(Fault::machine,
                 fmt::format("apt cannot get the package lists of {}:\n{}", release_.os(), apt_reason(reply)),
-                fmt::format("Check the network and the proxy, or name another mirror in REPROBOX_{}_MIRROR.",
-                            to_upper(release_.vendor)));
+                remedy_for_lists(reply.err, release_.vendor));
   }
   write_file(stamp, state_of_lists(lists_ / "lists"));
 }
@@ -173,6 +192,11 @@ Reply AptClient::run(const Strings& command, const std::function<void(std::strin
                                      {"TMPDIR", folder()}},
                        .on_line = on_line});
   if (reply.status != 0) expect_free_space(reply.err, folder());
+  // Its silence would otherwise read as "there is no such package".
+  if (reply.status < 0) {
+    throw Error(Fault::machine, fmt::format("{} was killed: {}", command.at(0), apt_reason(reply)),
+                "Check that this machine has free memory, and try again.");
+  }
   return reply;
 }
 
@@ -183,8 +207,9 @@ Reply AptClient::start(const Call& call) {
 
 void expect_free_space(const std::string& errors, const fs::path& folder) {
   std::error_code unknown;
+  const std::string said = to_lower(errors);
   const bool said_so =
-      contains(errors, "No space left") || contains(errors, "quota exceeded") || contains(errors, "enough free space");
+      contains(said, "no space left") || contains(said, "quota exceeded") || contains(said, "enough free space");
   if (!said_so && fs::space(folder, unknown).available >= mebibyte) return;
   errno = ENOSPC;
   throw_errno("write to the store");

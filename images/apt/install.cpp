@@ -53,7 +53,9 @@ void run_installer(std::string_view script, const Packages& packages, const Imag
   // An environment fault would count against the packages, so the machine's own faults are ruled out first.
   expect_free_space(outcome.err, layer);
   expect_undamaged(context.store, image.layers);
-  const bool killed = outcome.kind == sandbox::Kind::timeout || outcome.signal == "SIGKILL";
+  // SIGKILL comes from the kernel when memory runs out, and may hit a maintainer script as well as dpkg.
+  const bool killed = outcome.kind == sandbox::Kind::timeout || outcome.signal == "SIGKILL" ||
+                      contains(outcome.err, "killed by signal (Killed)");
   throw Error(
       killed ? Fault::machine : Fault::environment,
       "dpkg cannot install the packages:\n" + trim(last_lines(outcome.out, 12) + '\n' + last_lines(outcome.err, 20)));

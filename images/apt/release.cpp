@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
+#include <cctype>
 
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/files.hpp"
@@ -79,15 +79,23 @@ std::optional<DebianRelease> read_release(std::string_view os) {
                       : fmt::format("Write {}:RELEASE, with {}.", vendor, listed(described, "or")));
 }
 
-std::optional<DebianRelease> release_in(std::string_view os_release) {
-  std::map<std::string, std::string> values;
-  for (const std::string& line : split_lines(os_release)) {
-    if (const Strings words = split(line, "=\"'"); words.size() == 2) values[words[0]] = words[1];
+std::map<std::string, std::string> os_release_fields(std::string_view os_release) {
+  std::map<std::string, std::string> fields;
+  for (const std::string& line : split_lines(plain_text(os_release))) {
+    const std::size_t equals = line.find('=');
+    if (equals == std::string::npos) continue;
+    fields[trim(line.substr(0, equals))] = trim(join(split(line.substr(equals + 1), "\"'"), ""));
   }
-  const std::array<DebianRelease, 4> claims{{{"ubuntu", values["UBUNTU_CODENAME"]},
+  return fields;
+}
+
+std::optional<DebianRelease> release_in(std::string_view os_release) {
+  std::map<std::string, std::string> values = os_release_fields(os_release);
+  const std::array<DebianRelease, 5> claims{{{"ubuntu", values["UBUNTU_CODENAME"]},
                                              {"debian", values["DEBIAN_CODENAME"]},
                                              {values["ID"], values["VERSION_CODENAME"]},
-                                             {values["ID"], values["VERSION_ID"]}}};
+                                             {values["ID"], values["VERSION_ID"]},
+                                             {values["ID_LIKE"], values["VERSION_CODENAME"]}}};
   for (const auto& [vendor, name] : claims) {
     if (vendor != "debian" && vendor != "ubuntu") continue;
     if (const auto codename = codename_for(vendor, name)) return DebianRelease{vendor, *codename};

@@ -1,6 +1,7 @@
 // The releases of Debian and Ubuntu.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -22,6 +23,8 @@ struct DebianRelease {
 // Reads "Debian:12", "debian:bookworm-slim" and "ubuntu 22.04". Nothing for another vendor. An unknown release is an
 // input fault.
 std::optional<DebianRelease> read_release(std::string_view os);
+
+std::map<std::string, std::string> os_release_fields(std::string_view os_release);
 
 // The release that an os-release file describes, or that its system derives from.
 std::optional<DebianRelease> release_in(std::string_view os_release);

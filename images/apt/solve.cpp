@@ -21,8 +21,14 @@ std::vector<Stanza> show_packages(AptClient& apt, Strings names) {
 
 // Each line reads NAME/SUITES VERSION ARCH. The suite "now" is what is installed.
 std::map<std::string, Strings> versions_matching(AptClient& apt, const std::string& pattern) {
+  const Reply reply = apt.run({"apt", "list", "--all-versions", "--", pattern});
+  if (reply.status != 0) {
+    throw Error(Fault::machine,
+                fmt::format("apt cannot list the packages of {}:\n{}", apt.release().os(), apt_reason(reply)),
+                "Run `reprobox gc`, which drops the package lists, and try again.");
+  }
   std::map<std::string, Strings> found;
-  for (const std::string& line : split_lines(apt.run({"apt", "list", "--all-versions", "--", pattern}).out)) {
+  for (const std::string& line : split_lines(reply.out)) {
     const Strings words = split(line);
     if (words.size() < 3 || !contains(words[0], "/") || words[0].ends_with("/now")) continue;
     Strings& versions = found[words[0].substr(0, words[0].find('/'))];
@@ -53,9 +59,13 @@ Error refusal(AptClient& apt, const Reply& reply) {
   if (const std::size_t at = reply.err.find(unknown); at != std::string::npos) {
     return unknown_package(apt, split(reply.err.substr(at + unknown.size())).at(0), apt_reason(reply));
   }
-  const bool cannot_be_met = contains(reply.out, "unmet dependencies") ||
-                             contains(reply.err, "no installation candidate") || contains(reply.err, "was not found") ||
-                             contains(reply.err, "ssential packages");
+  // apt has one exit status for every failure.
+  const Strings verdicts{"unmet dependencies",        "unable to satisfy dependencies",
+                         "no installation candidate", "was not found",
+                         "essential packages",        "essential system"};
+  const bool cannot_be_met =
+      contains(reply.out, verdicts[0]) ||
+      std::ranges::any_of(verdicts, [&](const std::string& words) { return contains(to_lower(reply.err), words); });
   const std::size_t providers = reply.out.find("is a virtual package provided by");
   return {cannot_be_met ? Fault::environment : Fault::machine,
           fmt::format("apt cannot install these packages on {}:\n{}", apt.release().os(), apt_reason(reply)),

@@ -2,12 +2,15 @@
 
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
+#include <algorithm>
+#include <array>
 #include <boost/asio/io_context.hpp>
 #include <boost/process/v2/process.hpp>
-#include <boost/process/v2/start_dir.hpp>
 #include <csignal>
+#include <mutex>
 
 #include "sandbox/base/error.hpp"
 
@@ -34,6 +37,8 @@ Strings variables_for(const Call& call) {
 struct TiedToParent {
   std::array<int, 3> streams;
   const char* const* variables;
+  const char* folder;  // null stays in ours, which under sudo may be one that we cannot enter again
+  int signal_if_orphaned;
   pid_t parent = ::getpid();
 
   template <typename Launcher>
@@ -45,10 +50,12 @@ struct TiedToParent {
   template <typename Launcher>
   process::error_code on_exec_setup(Launcher&, const process::filesystem::path&, const char* const*&) {
     ::umask(022);
-    if (::setsid() < 0 || ::prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || ::getppid() != parent) ::_exit(EXIT_FAILURE);
+    if (::setsid() < 0 || ::prctl(PR_SET_PDEATHSIG, signal_if_orphaned) != 0 || ::getppid() != parent)
+      ::_exit(EXIT_FAILURE);
     for (int number = 0; number < 3; ++number) {
       if (::dup2(streams[number], number) < 0) ::_exit(EXIT_FAILURE);
     }
+    if (folder != nullptr && ::chdir(folder) != 0) return {errno, boost::system::system_category()};
     return {};
   }
 
@@ -77,7 +84,7 @@ struct Child::State {
   }
 };
 
-Child::Child(const Call& call, Fd input) : state_(std::make_unique<State>()) {
+Child::Child(const Call& call, Fd input, int signal_if_orphaned) : state_(std::make_unique<State>()) {
   const fs::path program = require_program(call.command.at(0));
   if (!input) {
     // A socket, unlike a pipe, can be written to without the risk of SIGPIPE.
@@ -98,8 +105,10 @@ Child::Child(const Call& call, Fd input) : state_(std::make_unique<State>()) {
   process::error_code error;
   process::process started = process::default_process_launcher()(
       context.get_executor(), error, process::filesystem::path(program.native()), arguments,
-      TiedToParent{{input.get(), state_->out.write.get(), state_->err.write.get()}, pointers.data()},
-      process::process_start_dir(call.folder.value_or(".").native()));
+      TiedToParent{{input.get(), state_->out.write.get(), state_->err.write.get()},
+                   pointers.data(),
+                   call.folder ? call.folder->c_str() : nullptr,
+                   signal_if_orphaned});
   if (error) throw Error(Fault::machine, fmt::format("cannot start {}: {}", program.native(), error.message()));
   state_->id = started.id();
   started.detach();

@@ -1,6 +1,7 @@
 // A host program that keeps running while we talk to it.
 #pragma once
 
+#include <csignal>
 #include <memory>
 #include <optional>
 #include <string_view>
@@ -11,11 +12,11 @@
 namespace reprobox::images {
 
 // It has a session of its own, so Ctrl-C does not reach it. It is killed when this object goes, with its process group,
-// and when the thread that started it ends.
+// and gets `signal_if_orphaned` when the thread that started it ends.
 class Child {
  public:
   // Uses the call's command, variables and folder. Without `input`, the program reads what send() writes.
-  explicit Child(const Call& call, Fd input = {});
+  explicit Child(const Call& call, Fd input = {}, int signal_if_orphaned = SIGKILL);
   ~Child();
 
   // False once the program has stopped reading.

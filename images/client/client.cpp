@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cstdlib>
+#include <utility>
 
 #include "images/client/child.hpp"
 #include "sandbox/base/error.hpp"
@@ -68,7 +69,8 @@ fs::path require_program(std::string_view name) {
 }
 
 Reply call(const Call& call) {
-  const Stopwatch stopwatch;
+  Stopwatch stopwatch;
+  std::uint64_t work_done = 0;
   Child child(call, file_holding(call.input));
   Reply reply;
   std::array<Stream, 2> streams{{{reply.out}, {reply.err}}};
@@ -87,11 +89,15 @@ Reply call(const Call& call) {
     for (std::size_t i = 0; i < streams.size(); ++i) {
       if (watched[i].revents != 0 && !streams[i].read_from(watched[i].fd, call)) watched[i].fd = -1;
     }
+    if (const std::uint64_t now = call.work_done ? call.work_done() : 0; std::exchange(work_done, now) != now) {
+      stopwatch = {};
+    }
     if (call.timeout && stopwatch.elapsed() > *call.timeout) {
-      throw Error(Fault::machine,
-                  trim(fmt::format("{} did not finish in {}\n{}", call.command[0], format_duration(*call.timeout),
-                                   last_lines(reply.err, 5))),
-                  "Check the network and try again.");
+      throw Error(
+          Fault::machine,
+          trim(fmt::format("{} {} in {}\n{}", call.command[0], call.work_done ? "got no further" : "did not finish",
+                           format_duration(*call.timeout), last_lines(reply.err, 5))),
+          "Check the network and try again.");
     }
   }
 }

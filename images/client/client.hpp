@@ -1,6 +1,7 @@
 // Starts the host's own programs (apt-get, micromamba, skopeo, sbatch) through Boost.Process.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <optional>
@@ -21,6 +22,7 @@ struct Call {
   std::string input;
   std::optional<Seconds> timeout;
   std::function<void(std::string_view)> on_line;  // each line of either stream, as it comes
+  std::function<std::uint64_t()> work_done;       // the timeout starts again whenever this changes
 };
 
 struct Reply {
@@ -35,7 +37,6 @@ std::optional<fs::path> find_program(std::string_view name);
 fs::path require_program(std::string_view name);
 
 // Waits for the program. It does not outlive reprobox, the timeout (a machine fault) or Ctrl-C (an interrupt).
-// A missing program is a machine fault that says how to get it.
 Reply call(const Call& call);
 
 // A value from the user's configuration file, such as "debian_mirror". $REPROBOX_DEBIAN_MIRROR comes before it.

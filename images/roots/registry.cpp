@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "images/apt/apt_client.hpp"
 #include "images/client/client.hpp"
 #include "sandbox/base/progress.hpp"
 #include "sandbox/base/sha256.hpp"
@@ -9,10 +10,12 @@
 namespace reprobox::images {
 namespace {
 
+constexpr auto registry_patience = std::chrono::minutes(3);
+
 // As with Docker, a registry on this machine may speak plain HTTP.
 bool is_on_loopback(const ImageReference& reference) {
-  const std::string host = reference.repository.substr(0, reference.repository.find_first_of(":/"));
-  return contains(reference.repository, "/") && (host == "localhost" || host == "127.0.0.1");
+  const std::string host = split(reference.registry(), ":").at(0);
+  return host == "localhost" || host == "127.0.0.1";
 }
 
 // skopeo takes a tag or a digest, not both.
@@ -21,26 +24,40 @@ std::string source_for(const ImageReference& reference) {
          ImageReference{reference.repository, reference.sha256.empty() ? reference.tag : "", reference.sha256}.text();
 }
 
-std::string skopeo(const Call& request, const ImageReference& reference) {
-  const Reply reply = call(request);
-  progress::status("");
-  if (reply.status == 0) return reply.out;
+// The name may be a stranger's choice, and needs no grant.
+void announce_contact(const ImageReference& reference, std::string_view action) {
+  progress::note(fmt::format("{} the image {}: contacting {}, with your login there if you have one", action,
+                             reference.text(), reference.registry()));
+}
+
+std::uint64_t bytes_in(const fs::path& folder) {
+  std::uint64_t bytes = 0;
+  std::error_code gone;  // skopeo renames files meanwhile
+  for (const fs::directory_entry& file : fs::directory_iterator(folder, gone)) {
+    const std::uint64_t size = file.file_size(gone);
+    if (!gone) bytes += size;
+  }
+  return bytes;
+}
+
+Error skopeo_failure(const Reply& reply, const ImageReference& reference) {
   const bool gone = contains(reply.err, "manifest unknown") || contains(reply.err, "name unknown");
-  throw Error(gone ? Fault::environment : Fault::machine,
-              fmt::format("skopeo cannot get {}:\n{}", reference.text(), trim(last_lines(reply.err, 5))),
-              gone ? "Check the name and tag. If a pinned image is gone, write the lock again with `reprobox lock`."
-                   : "Check the name, the network and the proxy. A private image needs `skopeo login`.");
+  return {gone ? Fault::environment : Fault::machine,
+          fmt::format("skopeo cannot get {}:\n{}", reference.text(), trim(last_lines(reply.err, 5))),
+          gone ? "Check the name and tag. If a pinned image is gone, write the lock again with `reprobox lock`."
+               : "Check the name, the network and the proxy. A private image needs `skopeo login`."};
 }
 
 std::string raw_manifest(const ImageReference& reference) {
   Strings command{"skopeo", "inspect", "--raw", "--retry-times=2"};
   if (is_on_loopback(reference)) command.emplace_back("--tls-verify=false");
   command.push_back(source_for(reference));
-  std::string manifest = skopeo({.command = command, .timeout = std::chrono::minutes(3)}, reference);
-  if (!reference.sha256.empty() && sha256(manifest) != reference.sha256) {
+  const Reply reply = call({.command = command, .timeout = registry_patience});
+  if (reply.status != 0) throw skopeo_failure(reply, reference);
+  if (!reference.sha256.empty() && sha256(reply.out) != reference.sha256) {
     throw Error(Fault::machine, fmt::format("the registry answered {} with another manifest", reference.text()));
   }
-  return manifest;
+  return reply.out;
 }
 
 const Package& pinned_manifest(const Packages& pinned) {
@@ -54,6 +71,12 @@ const Package& pinned_manifest(const Packages& pinned) {
 
 std::string ImageReference::text() const {
   return repository + (tag.empty() ? "" : ':' + tag) + (sha256.empty() ? "" : "@sha256:" + sha256);
+}
+
+std::string ImageReference::registry() const {
+  const std::string first = repository.substr(0, repository.find('/'));
+  const bool is_host = first != repository && (first == "localhost" || first.find_first_of(".:") != std::string::npos);
+  return is_host ? first : "docker.io";
 }
 
 ImageReference read_reference(const std::string& text) {
@@ -79,7 +102,7 @@ ImageReference read_reference(const std::string& text) {
 
 Packages pin_image(const ImageReference& reference, const std::string& arch, Context& context) {
   if (context.offline) throw missing_offline({{.name = reference.text()}});
-  progress::note("Looking up the image " + reference.text());
+  announce_contact(reference, "Looking up");
   std::string text = raw_manifest(reference);
   Json manifest = parse_json(text, "the image's manifest");
   while (manifest.contains("manifests")) {
@@ -111,12 +134,23 @@ void fetch_image(const ImageReference& reference, const Packages& pinned, Contex
   const Fd downloading = context.store.lock("download " + exact.sha256);
   if (!any_missing()) return;
 
+  announce_contact(reference, "Downloading");
   const TemporaryFolder scratch = context.store.scratch();
-  Strings command{"skopeo", "--tmpdir", scratch.path(), "copy", "--retry-times=3", "--preserve-digests"};
+  // dir: takes every blob and manifest as it is. --preserve-digests is newer than the skopeo of Ubuntu 22.04.
+  Strings command{"skopeo", "--tmpdir", scratch.path(), "copy", "--retry-times=3"};
   if (is_on_loopback(reference)) command.emplace_back("--src-tls-verify=false");
   const fs::path folder = scratch.path() / "image";
   command.insert(command.end(), {source_for(exact), "dir:" + folder.native()});
-  skopeo({.command = command, .timeout = std::chrono::hours(2), .on_line = progress::status}, exact);
+  // skopeo would wait for ever on a registry that stalls.
+  const Reply reply =
+      call({.command = command, .timeout = registry_patience, .on_line = progress::status, .work_done = [&] {
+              return bytes_in(folder);
+            }});
+  progress::status("");
+  if (reply.status != 0) {
+    expect_free_space(reply.err, scratch.path());
+    throw skopeo_failure(reply, exact);
+  }
   for (const Package& blob : missing) {
     const fs::path file = folder / (blob.name == "manifest" ? "manifest.json" : blob.sha256);
     if (fs::exists(file)) context.store.add_file(file);

@@ -14,6 +14,7 @@ struct ImageReference {
   std::string sha256;
 
   std::string text() const;
+  std::string registry() const;  // HOST[:PORT]
 };
 
 // Reads [HOST[:PORT]/]NAME[:TAG][@sha256:HASH]. Anything else is an input fault.

@@ -1,10 +1,13 @@
 #include "images/store/damage.hpp"
 
+#include <fcntl.h>
 #include <fts.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
+#include <ctime>
+#include <memory>
 
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/sha256.hpp"
@@ -12,7 +15,7 @@
 namespace reprobox::images {
 namespace {
 
-// A sum over the names, modes, sizes and times in a tree, so the order in which they are listed does not matter.
+// A sum, so that the order in which files are listed does not matter.
 std::uint64_t outline_of(const fs::path& folder) {
   std::string top = folder;
   const std::array<char*, 2> roots{top.data(), nullptr};
@@ -34,12 +37,36 @@ std::uint64_t outline_of(const fs::path& folder) {
   return sum;
 }
 
-Json outline_question(const fs::path& layer) { return {"outline", layer.filename()}; }
+// A layer's own modification time says when it was last known to be whole.
+void mark_as_whole(const fs::path& layer) {
+  ::utimensat(AT_FDCWD, layer.c_str(), nullptr, 0);  // in a read-only store, it is looked at every time
+}
+
+bool is_since_boot(std::time_t time) {
+  timespec uptime{};
+  ::clock_gettime(CLOCK_BOOTTIME, &uptime);
+  const std::time_t now = std::time(nullptr);
+  return time > now - uptime.tv_sec && time <= now + 1;
+}
 
 }  // namespace
 
+Json outline_question(const fs::path& layer) { return {"outline", layer.filename()}; }
+
 void remember_outline(Store& store, const fs::path& draft, const fs::path& layer) {
   store.remember(outline_question(layer), outline_of(draft));
+  mark_as_whole(draft);
+}
+
+bool is_whole_layer(const Store& store, const fs::path& layer) {
+  struct stat status {};
+  if (::stat(layer.c_str(), &status) != 0 || !S_ISDIR(status.st_mode)) return false;
+  if (is_since_boot(status.st_mtime)) return true;
+  // The cut may have taken the outline too.
+  const std::optional<Json> outline = store.recall(outline_question(layer));
+  if (!outline || *outline != outline_of(layer)) return false;
+  mark_as_whole(layer);
+  return true;
 }
 
 void expect_undamaged(Store& store, const Strings& layers) {

@@ -3,6 +3,7 @@
 
 #include <limits>
 
+#include "images/store/damage.hpp"
 #include "images/store/leases.hpp"
 #include "images/store/store.hpp"
 
@@ -82,7 +83,11 @@ Freed Store::collect_garbage(const std::function<std::set<std::string>()>& neede
               freed);
   freed.blobs = sweep.take_from(data_ / "blobs", kept);
   freed.layers = sweep.take_from(cache_ / "layers");
-  for (const char* folder : {"answers", "clients", "scratch"}) sweep.take_from(cache_ / folder);
+  std::set<std::string> outlines;
+  for (const fs::path& layer : entries_of(cache_ / "layers"))
+    outlines.insert(answer_path(outline_question(layer)).filename());
+  sweep.take_from(cache_ / "answers", outlines);
+  for (const char* folder : {"clients", "scratch"}) sweep.take_from(cache_ / folder);
   if (data_ != cache_) sweep.take_from(data_ / "scratch");
   frozen.reset();
   sweep.remove_taken();

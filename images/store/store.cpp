@@ -135,17 +135,18 @@ fs::path Store::blob(const std::string& sha256) const {
 
 bool Store::has_layer(const Json& recipe) const {
   const fs::path path = layer_path(recipe);
-  return leases_->claim(path) && fs::is_directory(path);
+  return leases_->claim(path) && is_whole_layer(*this, path);
 }
 
 fs::path Store::layer(const Json& recipe, const std::function<void(const fs::path&)>& make) {
   fs::path path = layer_path(recipe);
-  const auto ready = [&] { return leases_->claim(path) && fs::is_directory(path); };
+  const auto ready = [&] { return leases_->claim(path) && is_whole_layer(*this, path); };
   if (ready()) return path;
   const Fd building = lock(path.filename().native());
   if (ready()) return path;
 
   const TemporaryFolder space = scratch();
+  ::rename(path.c_str(), (space.path() / "damaged").c_str());  // whatever has the name, if anything
   const fs::path draft = space.path() / "layer";
   fs::create_directory(draft);
   fs::permissions(draft, fs::perms(0755));
@@ -153,7 +154,6 @@ fs::path Store::layer(const Json& recipe, const std::function<void(const fs::pat
   fs::permissions(draft, fs::perms::owner_all, fs::perm_options::add);
   remember_outline(*this, draft, path);
   writable_folder(path.parent_path());
-  ::unlink(path.c_str());  // whatever damage left under this name
   // Another machine that shares the store may have been quicker.
   if (::rename(draft.c_str(), path.c_str()) != 0 && errno != ENOTEMPTY) throw_errno("store a layer");
   return path;
@@ -179,7 +179,9 @@ void Store::remember(const Json& question, const Json& answer) {
   leases_->announce();
   writable_folder(cache_ / "answers");
   const std::string text = json_text(answer);
-  write_file(answer_path(question), sha256(text) + '\n' + text, 0600);
+  const fs::path path = answer_path(question);
+  if (fs::is_directory(path)) remove_tree(path);  // damage of any other kind is renamed over
+  write_file(path, sha256(text) + '\n' + text, 0600);
 }
 
 fs::path Store::client_cache(std::string_view client) {

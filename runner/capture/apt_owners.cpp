@@ -5,6 +5,7 @@
 #include <array>
 #include <unordered_map>
 
+#include "images/apt/control.hpp"
 #include "runner/capture/host_files.hpp"
 #include "runner/capture/owners.hpp"
 #include "sandbox/base/error.hpp"
@@ -19,26 +20,21 @@ struct DebianPackage {
   std::string name;
   std::string version;
   std::string arch;
-  bool installed = false;
   std::map<std::string, std::string> checksums;
 };
 
-std::vector<DebianPackage> read_status(const fs::path& database) {
+std::vector<DebianPackage> installed_packages(const fs::path& database) {
+  using images::field_of;
   std::vector<DebianPackage> packages;
-  bool in_conffiles = false;
-  for (const std::string& line : split_lines(small_file(database / "status", 256 * mebibyte))) {
-    if (!line.starts_with(' ')) in_conffiles = line == "Conffiles:";
-    // Most lines are descriptions and dependencies.
-    if (!in_conffiles && (line.empty() || !contains("PVAS", line.substr(0, 1)))) continue;
-    const Strings words = split(line);
-    if (words.size() < 2) continue;
-    if (line.starts_with("Package:")) packages.push_back({words[1]});
-    if (packages.empty()) continue;
-    if (line.starts_with("Version:")) packages.back().version = words[1];
-    if (line.starts_with("Architecture:")) packages.back().arch = words[1];
-    if (line.starts_with("Status:"))
-      packages.back().installed = words.back() != "config-files" && words.back() != "not-installed";
-    if (in_conffiles) packages.back().checksums[words[0]] = words[1];
+  for (const images::Stanza& stanza : images::read_stanzas(small_file(database / "status", 256 * mebibyte))) {
+    const std::string status = field_of(stanza, "Status");
+    if (status.ends_with("config-files") || status.ends_with("not-installed")) continue;
+    packages.push_back({field_of(stanza, "Package"), field_of(stanza, "Version"), field_of(stanza, "Architecture")});
+    // Each is a path, its checksum and perhaps a flag.
+    const Strings conffiles = split(field_of(stanza, "Conffiles"));
+    for (std::size_t i = 1; i < conffiles.size(); ++i) {
+      if (conffiles[i - 1].starts_with('/')) packages.back().checksums[conffiles[i - 1]] = conffiles[i];
+    }
   }
   return packages;
 }
@@ -95,8 +91,8 @@ Owners apt_owners(const Paths& paths, const fs::path& database) {
   Owners owners;
   if (paths.empty()) return owners;
   const PathsByListedName wanted = listed_names_of(paths);
-  for (DebianPackage& package : read_status(database)) {
-    if (!package.installed || (package.arch != "all" && package.arch != sandbox::host_arch())) continue;
+  for (DebianPackage& package : installed_packages(database)) {
+    if (package.arch != "all" && package.arch != sandbox::host_arch()) continue;
     const auto listed_names = wanted_lines(info_text(database, package, "list"), wanted);
     if (listed_names.empty()) continue;
     for (const std::string& line : split_lines(info_text(database, package, "md5sums"))) {

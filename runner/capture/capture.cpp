@@ -106,7 +106,7 @@ Draft draft_manifest(images::Builder& builder, const Observation& seen, const Ch
   Draft draft;
   draft.document["reprobox"] = manifest_format;
   Inventory inventory = take_inventory(seen);
-  images::Request request = pin_packages(builder, inventory, draft);
+  images::Request request = pin_packages(inventory, draft);
   const Marks marks = replace_unserved(builder, request, inventory, draft);
 
   const Relocation own = move_own_folders(seen, inventory);

@@ -66,27 +66,6 @@ bool is_in_every_sandbox(const std::string& device) {
 
 }  // namespace
 
-System read_os_release(std::string_view text) {
-  std::map<std::string, std::string> fields;
-  for (const std::string& line : split_lines(plain_text(text))) {
-    const std::size_t equals = line.find('=');
-    if (equals != std::string::npos)
-      fields[trim(line.substr(0, equals))] = trim(join(split(line.substr(equals + 1), "\"'"), ""));
-  }
-  System system{.name = fields["PRETTY_NAME"].empty() ? "an unknown system" : fields["PRETTY_NAME"]};
-  const std::string id = to_lower(fields["ID"]);
-  const std::string release = fields["VERSION_CODENAME"].empty() ? fields["VERSION_ID"] : fields["VERSION_CODENAME"];
-  system.derived = id != "debian" && id != "ubuntu";
-  if (!system.derived && !release.empty()) {
-    system.os = id + ":" + release;
-  } else if (!fields["UBUNTU_CODENAME"].empty()) {
-    system.os = "ubuntu:" + fields["UBUNTU_CODENAME"];
-  } else if (!fields["DEBIAN_CODENAME"].empty() || (fields["ID_LIKE"] == "debian" && !release.empty())) {
-    system.os = "debian:" + (fields["DEBIAN_CODENAME"].empty() ? release : fields["DEBIAN_CODENAME"]);
-  }
-  return system;
-}
-
 std::string cpu_model(const HostFacts& host, bool illegal_instruction) {
   const Strings flags = split(host.cpu_flags);
   const auto has = [&](const char* flag) { return std::ranges::count(flags, flag) > 0; };

@@ -1,4 +1,4 @@
-// This machine's OS, CPU and settings as a manifest says them, and what no manifest can say.
+// This machine's CPU and settings as a manifest says them, and what no manifest can say.
 #pragma once
 
 #include "runner/capture/draft.hpp"
@@ -6,14 +6,6 @@
 #include "runner/record/host_facts.hpp"
 
 namespace reprobox::capture {
-
-struct System {
-  std::string os;    // debian:bookworm; empty if it is neither Debian nor Ubuntu nor made from one
-  std::string name;  // as it calls itself
-  bool derived = false;
-};
-
-System read_os_release(std::string_view text);
 
 // The QEMU model for a CPU whose age may matter: one without AVX2, or without AVX-512 after an illegal instruction.
 // Empty otherwise, since emulation is slow and gives no backtrace.

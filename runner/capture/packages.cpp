@@ -2,31 +2,23 @@
 
 #include <algorithm>
 
+#include "images/apt/release.hpp"
 #include "runner/capture/host_files.hpp"
-#include "runner/capture/machine.hpp"
 #include "runner/import/nearest.hpp"
 #include "sandbox/base/error.hpp"
 
 namespace reprobox::capture {
 namespace {
 
-std::string choose_os(images::Builder& builder, Draft& draft) {
+std::string choose_os(Draft& draft) {
   const System system =
       read_os_release(small_file(is_regular("/etc/os-release") ? "/etc/os-release" : "/usr/lib/os-release"));
-  std::string os = "debian:bookworm";
-  bool exact = false;
-  try {
-    if (!system.os.empty()) os = builder.read_os(system.os, [](const fs::path& path) { return path; });
-    exact = !system.os.empty() && !system.derived;
-  } catch (const Error& error) {
-    if (error.fault() != Fault::input) throw;
-  }
-  if (!exact) {
+  if (!system.exact) {
     draft.comments["/os"] = "stands in for " + system.name;
-    draft.replaced.push_back(fmt::format("{} stands in for {}", os, system.name));
+    draft.replaced.push_back(fmt::format("{} stands in for {}", system.os, system.name));
   }
-  draft.document["os"] = os;
-  return os;
+  draft.document["os"] = system.os;
+  return system.os;
 }
 
 bool needs_no_deps(const Inventory& inventory) {
@@ -57,8 +49,16 @@ std::vector<Substitute> substitutes_from(images::Builder& builder, images::Reque
 
 }  // namespace
 
-images::Request pin_packages(images::Builder& builder, const Inventory& inventory, Draft& draft) {
-  images::Request request{choose_os(builder, draft), sandbox::host_arch()};
+System read_os_release(std::string_view text) {
+  std::map<std::string, std::string> fields = images::os_release_fields(text);
+  const std::optional<images::DebianRelease> release = images::release_in(text);
+  return {.os = release ? release->os() : "debian:bookworm",
+          .name = fields["PRETTY_NAME"].empty() ? "an unknown system" : fields["PRETTY_NAME"],
+          .exact = release && release->vendor == fields["ID"]};
+}
+
+images::Request pin_packages(const Inventory& inventory, Draft& draft) {
+  images::Request request{choose_os(draft), sandbox::host_arch()};
   for (const auto& [id, package] : inventory.packages)
     request.specs[package.owner.manager].push_back(package.owner.spec);
   const Pythons& pythons = inventory.pythons;

@@ -1,6 +1,7 @@
 // Python's database: a NAME-VERSION.dist-info folder for each package, beside its modules.
 #include <algorithm>
 
+#include "images/pip/line.hpp"
 #include "images/pip/version.hpp"
 #include "runner/capture/host_files.hpp"
 #include "runner/capture/owners.hpp"
@@ -9,8 +10,6 @@ namespace reprobox::capture {
 namespace {
 
 constexpr std::size_t largest_metadata = 64 * mebibyte;
-
-std::string normal_pip_name(std::string_view name) { return to_lower(join(split(name, "-_."), "-")); }
 
 Strings metadata_values(const fs::path& info, const std::string& key) {
   Strings values;
@@ -27,7 +26,7 @@ std::optional<Owner> served_package(const fs::path& info) {
   const Strings names = metadata_values(info, "Name");
   const Strings versions = metadata_values(info, "Version");
   if (names.empty() || versions.empty()) return std::nullopt;
-  const std::string name = normal_pip_name(names[0]);
+  const std::string name = images::pip::normal_name(names[0]);
   return Owner{"pip", name, versions[0], name + "==" + versions[0]};
 }
 
@@ -71,7 +70,8 @@ bool pip_versions_conflict(const fs::path& site, const std::map<std::string, std
     if (!owner || !versions.contains(owner->name)) continue;
     for (const std::string& requirement : metadata_values(info, "Requires-Dist")) {
       const std::size_t range = requirement.find_first_of("<>=!~");
-      const auto version = versions.find(normal_pip_name(requirement.substr(0, requirement.find_first_of(" [(<>=!~"))));
+      const auto version =
+          versions.find(images::pip::normal_name(requirement.substr(0, requirement.find_first_of(" [(<>=!~"))));
       if (contains(requirement, ";") || range == std::string::npos || version == versions.end()) continue;
       if (!images::pip::satisfies(version->second, join(split(requirement.substr(range), " )"), ""))) return true;
     }

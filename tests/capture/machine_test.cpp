@@ -1,6 +1,7 @@
 #include "runner/capture/machine.hpp"
 
 #include "runner/capture/guess.hpp"
+#include "runner/capture/packages.hpp"
 #include "scene.hpp"
 
 namespace reprobox::capture {
@@ -14,9 +15,12 @@ TEST(OsRelease, NamesTheReleaseOrWhatItIsMadeFrom) {
   EXPECT_EQ(read_os_release("\xEF\xBB\xBFID=ubuntu\r\nVERSION_CODENAME=\"jammy\"\r\n").os, "ubuntu:jammy");
   const System mint = read_os_release("ID=linuxmint\nVERSION_CODENAME=wilma\nUBUNTU_CODENAME=noble\n");
   EXPECT_EQ(mint.os, "ubuntu:noble");
-  EXPECT_TRUE(mint.derived);
+  EXPECT_FALSE(mint.exact);
+  EXPECT_TRUE(read_os_release("ID=debian\nVERSION_ID=\"13\"\n").exact);
+  EXPECT_EQ(read_os_release("ID=raspbian\nID_LIKE=debian\nVERSION_CODENAME=bullseye\n").os, "debian:bullseye");
   const System fedora = read_os_release("ID=fedora\nVERSION_ID=40\nPRETTY_NAME='Fedora Linux 40'\n");
-  EXPECT_EQ(fedora.os, "");
+  EXPECT_EQ(fedora.os, "debian:bookworm");
+  EXPECT_FALSE(fedora.exact);
   EXPECT_EQ(fedora.name, "Fedora Linux 40");
 }
 
