@@ -1,5 +1,5 @@
-reprobox_module(USES runner_bisect runner_bundle runner_capture runner_explore runner_export runner_import runner_minimize
-                     runner_report runner_share runner_slurm runner_summary runner_workspace)
+reprobox_module(USES runner_capture runner_export runner_import runner_investigate runner_report runner_share
+                     runner_summary)
 set_source_files_properties(parse_arguments.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 reprobox_embed(runner_cli first_manifest "${PROJECT_SOURCE_DIR}/manifests/first.yaml")
 reprobox_embed(runner_cli manifest_schema "${PROJECT_SOURCE_DIR}/manifests/manifest.schema.json")

@@ -1,5 +1,6 @@
 #include "runner/bisect/this_shell.hpp"
-#include "runner/cli/investigate.hpp"
+#include "runner/cli/options.hpp"
+#include "runner/cli/output.hpp"
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/progress.hpp"
 
@@ -33,24 +34,15 @@ void announce_unconfined(const Manifest& manifest) {
                   reprobox::shell_command(manifest.own.environment.at("script")), format_duration(manifest.timeout)));
 }
 
-// A failure that took many runs to show in a record gets five times as many to show again.
-std::optional<std::size_t> tries_for(const Source& source) {
-  if (!source.is_ours || !source.record->repeat || source.record->repeat->failures == 0) return std::nullopt;
-  return std::max<std::size_t>(100, 5 * source.record->repeat->runs / source.record->repeat->failures);
-}
-
 int bisect_sides(const Arguments& arguments) {
-  const std::optional<std::size_t> tries = count_option(arguments, "repeat");
+  const investigate::BisectChoices choices{count_option(arguments, "repeat"), !arguments.has("no-versions")};
+  const investigate::TrialPlan plan = trial_plan(arguments);
   Workspace workspace = open_workspace(arguments);
   const Source source = open_sides(workspace, arguments);
   if (source.unconfined) announce_unconfined(source.manifest);
-  const Record* earlier = stopped_search(source);
-  if (earlier != nullptr) progress::note("Going on from " + counted(earlier->bisect->log.size(), "earlier trial"));
-  const Record record = investigate("bisect", workspace, arguments, source, [&](const Investigation& work) {
-    work.own.seek_failure(tries ? tries : tries_for(source));
-    work.bisect({.walks_versions = !arguments.has("no-versions"), .earlier = earlier ? &*earlier->bisect : nullptr});
-  });
-  return record.bisect->status == "found" ? exit_success : exit_failure;
+  const investigate::Findings findings = investigate::bisect(workspace, source, plan, choices);
+  print_findings(findings, arguments);
+  return findings.record.bisect->status == "found" ? exit_success : exit_failure;
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "runner/bisect/this_shell.hpp"
+#include "runner/capture/account.hpp"
 #include "runner/capture/capture.hpp"
 #include "runner/capture/save.hpp"
 #include "runner/cli/options.hpp"
@@ -42,42 +43,6 @@ capture::Choices capture_choices(const Arguments& arguments) {
   return choices;
 }
 
-Strings things_taken(const capture::Draft& draft) {
-  const Json& document = draft.document;
-  const auto section = [&](const char* key) { return document.value(key, Json::object()); };
-  Strings lines{fmt::format("{} on {}", value_text(document.at("os")), value_text(document.at("arch")))};
-  const auto add = [&](std::string_view noun, const Strings& names, std::size_t most) {
-    if (!names.empty())
-      lines.push_back(fmt::format("{}: {}", counted(names.size(), noun), capture::some_of(names, most)));
-  };
-  for (const auto& [manager, specs] : section("packages").get<std::map<std::string, Strings>>()) {
-    Strings names;
-    for (const std::string& spec : specs) {
-      if (!spec.starts_with('-')) names.push_back(spec.substr(0, spec.find('=')));
-    }
-    add(manager + " package", names, 6);
-  }
-  Strings files;
-  std::uint64_t bytes = 0;
-  for (const auto& [path, copy] : draft.copies) {
-    files.push_back(path);
-    bytes += copy.content.size();
-  }
-  add("file", files, 12);
-  if (!files.empty()) lines.back() += fmt::format(" ({})", format_size(bytes));
-  Strings variables;
-  for (const auto& [name, value] : section("env").get<Json::object_t>()) variables.push_back(name);
-  add("variable", variables, 12);
-  Strings settings;
-  for (const char* key : {"limits", "system", "syscalls"}) {
-    for (const auto& [name, value] : section(key).get<Json::object_t>())
-      settings.push_back(name + " " + value_text(value));
-  }
-  if (document.at("cpu") != "native") settings.push_back("cpu " + value_text(document.at("cpu")));
-  add("setting", settings, 12);
-  return lines;
-}
-
 void print_capture(const capture::Observation& seen, const capture::Draft& draft, const fs::path& file) {
   Record record;
   record.outcome = seen.outcome;
@@ -88,7 +53,7 @@ void print_capture(const capture::Observation& seen, const capture::Draft& draft
     for (std::string& line : lines) line = printable_line(line);
     if (!lines.empty()) sections.push_back({label, lines});
   };
-  add("Took", things_taken(draft));
+  add("Took", capture::things_taken(draft));
   add("Replaced", draft.replaced);
   add("Unchecked", draft.unchecked);
   add("Hid", draft.withheld);
@@ -107,13 +72,11 @@ void print_capture(const capture::Observation& seen, const capture::Draft& draft
 }
 
 void print_capture_json(const capture::Observation& seen, const capture::Draft& draft, const fs::path& file) {
-  Strings files;
-  for (const auto& [path, copy] : draft.copies) files.push_back(path);
   print_json({{"output", file.native()},
               {"outcome", seen.outcome},
               {"traced", seen.traced},
               {"manifest", draft.document},
-              {"copied", files},
+              {"copied", capture::copied_paths(draft)},
               {"replaced", draft.replaced},
               {"unchecked", draft.unchecked},
               {"hidden", draft.withheld},

@@ -1,18 +1,22 @@
-#include "runner/cli/investigate.hpp"
-#include "runner/explore/explore.hpp"
+#include <algorithm>
+
+#include "runner/cli/options.hpp"
+#include "runner/cli/output.hpp"
 #include "runner/yaml/node.hpp"
 #include "sandbox/base/error.hpp"
 
 namespace reprobox::cli {
 namespace {
 
-explore::Plan plan_of(const Arguments& arguments) {
+constexpr Seconds usual_exploring_time{300};
+
+explore::Plan plan_of(const Arguments& arguments, Seconds time) {
   const std::optional<std::string> file = arguments.value("catalogue");
   explore::Plan plan{.catalogue = file ? explore::read_catalogue(read_text_file(*file, yaml::largest_document), *file)
                                        : explore::built_in_catalogue(),
                      .topics = split(to_lower(join(arguments.values("only"), ",")), ", "),
                      .repeat = count_option(arguments, "repeat").value_or(1),
-                     .time = *budget_of(arguments).time};
+                     .time = time};
   Strings known = explore::topics_of(plan.catalogue);
   for (const std::string& topic : plan.topics) {
     if (std::ranges::count(known, topic) > 0) continue;
@@ -28,16 +32,15 @@ explore::Plan plan_of(const Arguments& arguments) {
   return plan;
 }
 
-int explore_source(const Arguments& given) {
-  Arguments arguments = given;
-  arguments.options.try_emplace("max-time", Strings{"5m"});
-  const explore::Plan plan = plan_of(arguments);
+int explore_source(const Arguments& arguments) {
+  investigate::TrialPlan trials = trial_plan(arguments);
+  trials.budget.time = trials.budget.time.value_or(usual_exploring_time);
+  const explore::Plan changes = plan_of(arguments, *trials.budget.time);
   Workspace workspace = open_workspace(arguments);
   const Source source = open_source(workspace, arguments, arguments.operands[0], Purpose::run);
-  const Record record = investigate("explore", workspace, arguments, source, [&](const Investigation& work) {
-    explore::explore(work.record, work.own, work.examiner, workspace.builder(), workspace.shelf(), plan);
-  });
-  return record.explore.at("status") == "found" ? exit_success : exit_failure;
+  const investigate::Findings findings = investigate::explore(workspace, source, trials, changes);
+  print_findings(findings, arguments);
+  return findings.record.explore.at("status") == "found" ? exit_success : exit_failure;
 }
 
 }  // namespace

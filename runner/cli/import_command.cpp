@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <limits>
 
 #include "runner/cli/options.hpp"
 #include "runner/cli/output.hpp"
@@ -63,7 +64,7 @@ int run_import(const Arguments& arguments) {
     return exit_success;
   }
   std::erase_if(sections, [](const Section& section) { return section.lines.empty(); });
-  if (output == "-" || output == "/dev/stdout") {
+  if (is_stdout(output)) {
     progress::note(trim(sections_text(sections)));
     return exit_success;
   }
@@ -75,20 +76,16 @@ int run_import(const Arguments& arguments) {
 }  // namespace
 
 Command import_command() {
-  Command command;
-  command.name = "import";
-  command.summary = "make a manifest from the package lists and variables pasted into a bug report";
-  command.usages = {"TEXT... -o FILE [--script TEXT]"};
-  command.fewest_operands = 1;
-  command.most_operands = std::numeric_limits<std::size_t>::max();
-  command.options = combined({sharing_options("FILE", "the manifest to write"),
-                              {{"script", "TEXT", "the commands that fail", 0, {}},
-                               {"nearest", "", "replace versions that are gone by the nearest, and mark each", 0, {}}},
-                              grant_options(),
-                              json_option()});
-  command.examples = {std::string(import_example), "pip freeze | reprobox import - -o manifest.yaml --nearest"};
-  command.run = run_import;
-  return command;
+  const Options own{{"script", "TEXT", "the commands that fail"},
+                    {"nearest", "", "replace versions that are gone by the nearest, and mark each"}};
+  return {.name = "import",
+          .summary = "make a manifest from the package lists and variables pasted into a bug report",
+          .usages = {"TEXT... -o FILE [--script TEXT]"},
+          .fewest_operands = 1,
+          .most_operands = std::numeric_limits<std::size_t>::max(),
+          .options = combined({sharing_options("FILE", "the manifest to write"), own, grant_options(), json_option()}),
+          .examples = {std::string(import_example), "pip freeze | reprobox import - -o manifest.yaml --nearest"},
+          .run = run_import};
 }
 
 }  // namespace reprobox::cli

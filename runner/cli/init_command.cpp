@@ -1,5 +1,6 @@
 #include "runner/cli/options.hpp"
 #include "runner/cli/output.hpp"
+#include "runner/cli/output_file.hpp"
 
 namespace reprobox::embedded {
 std::string_view first_manifest();
@@ -10,10 +11,9 @@ namespace {
 
 int write_first_manifest(const Arguments& arguments) {
   const fs::path file = arguments.operands.empty() ? "manifest.yaml" : source_file(arguments.operands[0]);
-  if (fs::exists(fs::symlink_status(file)) && !arguments.has("force")) {
-    throw Error(Fault::input, file.native() + " already exists", "Name another file, or replace it with --force.");
-  }
-  write_file(file, embedded::first_manifest());
+  require_free(file, arguments);
+  write_output(file, embedded::first_manifest());
+  if (is_stdout(file)) return exit_success;
   print(printable(fmt::format("Wrote {}. Edit it, then: reprobox run {}\n", file.native(), shell_word(file.native()))));
   return exit_success;
 }

@@ -55,7 +55,7 @@ int run_program(const Strings& words) {
     const Error error = as_error(thrown);
     print_error(error);
     // To `git bisect run`, 2 would mark the commit as bad. Bad usage must skip it too, so this reads the raw words.
-    const bool for_git = std::ranges::count(words, "--git-bisect") > 0;
+    const bool for_git = std::ranges::find(words, "--git-bisect") < std::ranges::find(words, "--");
     status = error.fault() == Fault::input && !for_git ? exit_bad_input : exit_cannot_build;
   }
   return interrupt::received() != 0 ? 128 + interrupt::received() : status;

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "runner/slurm/slurm_executor.hpp"
-#include "runner/trial/local_executor.hpp"
 #include "sandbox/base/error.hpp"
 
 namespace reprobox::cli {
@@ -106,21 +104,17 @@ Source open_source(Workspace& workspace, const Arguments& arguments, const std::
   return source;
 }
 
-Budget budget_of(const Arguments& arguments) {
-  return {count_option(arguments, "max-trials"), duration_option(arguments, "max-time")};
-}
-
-std::unique_ptr<Executor> make_executor(Workspace& workspace, const Arguments& arguments, const Record& record) {
+investigate::TrialPlan trial_plan(const Arguments& arguments) {
   constexpr std::size_t most_jobs = 1024;
-  const std::size_t jobs = std::min(count_option(arguments, "jobs").value_or(1), most_jobs);
   const std::string place = arguments.value("on").value_or("local");
-  if (place == "slurm") {
-    return make_slurm_executor(workspace.builder(), record, arguments.has("jobs") ? std::optional(jobs) : std::nullopt);
-  }
-  if (place != "local") {
+  if (place != "local" && place != "slurm") {
     throw Error(Fault::input, fmt::format("trials cannot run on `{}`", place), "--on takes local or slurm.");
   }
-  return make_local_executor(workspace.builder(), record, jobs);
+  investigate::TrialPlan plan{.budget = {count_option(arguments, "max-trials"), duration_option(arguments, "max-time")},
+                              .jobs = count_option(arguments, "jobs"),
+                              .on_slurm = place == "slurm"};
+  if (plan.jobs > most_jobs) plan.jobs = most_jobs;
+  return plan;
 }
 
 }  // namespace reprobox::cli

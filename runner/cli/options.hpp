@@ -1,11 +1,8 @@
 // The options that several commands share, and what they mean.
 #pragma once
 
-#include <memory>
-
 #include "runner/cli/command.hpp"
-#include "runner/trial/lab.hpp"
-#include "runner/workspace/workspace.hpp"
+#include "runner/investigate/investigate.hpp"
 
 namespace reprobox::cli {
 
@@ -27,8 +24,7 @@ Workspace open_workspace(const Arguments& arguments);
 void apply_changes(const Arguments& arguments, Manifest& manifest);
 // Opens a SOURCE and applies them.
 Source open_source(Workspace& workspace, const Arguments& arguments, const std::string& name, Purpose purpose);
-Budget budget_of(const Arguments& arguments);
-// Runs the trials of a record's manifest where -j and --on say. Throws if a grant is missing.
-std::unique_ptr<Executor> make_executor(Workspace& workspace, const Arguments& arguments, const Record& record);
+// What trial_options() ask for.
+investigate::TrialPlan trial_plan(const Arguments& arguments);
 
 }  // namespace reprobox::cli

@@ -43,13 +43,11 @@ void print_record(const Record& record, const Arguments& arguments) {
   print_sections(all);
 }
 
-Error as_error(const std::exception& thrown) {
-  if (const auto* error = dynamic_cast<const Error*>(&thrown)) return *error;
-  if (const auto* error = dynamic_cast<const fs::filesystem_error*>(&thrown)) {
-    return {Fault::machine, fmt::format("{}: {}", error->path1().native(), error->code().message()),
-            "Check the path, its permissions and the free space. REPROBOX_HOME moves the store."};
-  }
-  return {Fault::machine, thrown.what()};
+void print_findings(const investigate::Findings& findings, const Arguments& arguments) {
+  const Record& record = findings.record;
+  const bool never_started = record.outcome && record.outcome->kind == sandbox::Kind::error;
+  if (arguments.has("json") || !never_started) print_record(record, arguments);
+  if (findings.trouble) throw Error(*findings.trouble);
 }
 
 void print_error(const Error& error) {

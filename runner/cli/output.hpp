@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runner/cli/command.hpp"
+#include "runner/investigate/investigate.hpp"
 #include "runner/summary/summary.hpp"
 #include "sandbox/base/error.hpp"
 
@@ -15,9 +16,9 @@ void print_json(Json document);
 void print_sections(const Sections& sections);
 // As JSON with --json, else for a person.
 void print_record(const Record& record, const Arguments& arguments);
+// The same for a job that has just ended. What went wrong in it is thrown afterwards.
+void print_findings(const investigate::Findings& findings, const Arguments& arguments);
 
-// The standard library's own exceptions, such as a full disk in std::filesystem, are machine faults.
-Error as_error(const std::exception& thrown);
 void print_error(const Error& error);
 
 }  // namespace reprobox::cli

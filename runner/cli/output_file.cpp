@@ -9,7 +9,10 @@
 namespace reprobox::cli {
 namespace {
 
-bool is_stream(const fs::path& path) { return is_stdout(path) || fs::is_other(fs::status(path)); }
+bool is_stream(const fs::path& path) {
+  std::error_code unreadable;
+  return is_stdout(path) || fs::is_other(fs::status(path, unreadable));
+}
 
 void require_writable_place(const fs::path& path) {
   fs::path above = fs::absolute(path).lexically_normal();
@@ -19,7 +22,7 @@ void require_writable_place(const fs::path& path) {
   if (!fs::is_directory(above) || ::access(above.c_str(), W_OK | X_OK) != 0) {
     throw Error(Fault::input,
                 fmt::format("cannot write {}: {} is not a folder that you can write to", path.native(), above.native()),
-                "Give -o another place.");
+                "Name another place.");
   }
 }
 
@@ -31,20 +34,22 @@ std::vector<Option> sharing_options(const std::string& what, const std::string& 
           {.name = "keep-secret", .value = "NAME", .help = "do not hide this variable's value"}};
 }
 
+void require_free(const fs::path& path, const Arguments& arguments) {
+  if (path.empty()) throw Error(Fault::input, "the name of the file to write is empty");
+  if (is_stream(path)) return;
+  require_writable_place(path);
+  std::error_code absent;
+  const bool is_taken = fs::exists(fs::symlink_status(path, absent)) && !fs::is_empty(path, absent);
+  if (is_taken && !arguments.has("force")) {
+    throw Error(Fault::input, fmt::format("{} already exists", path.native()),
+                "Give another name, or add --force to overwrite it.");
+  }
+}
+
 std::optional<fs::path> output_path(const Arguments& arguments) {
   const std::optional<std::string> name = arguments.value("output");
-  if (!name) return std::nullopt;
-  if (name->empty()) throw Error(Fault::input, "-o needs a name");
-  fs::path path = *name;
-  std::error_code unreadable;
-  const bool exists = fs::exists(path, unreadable);
-  if (!unreadable && is_stream(path)) return path;
-  require_writable_place(path);
-  if (exists && !fs::is_empty(path) && !arguments.has("force")) {
-    throw Error(Fault::input, fmt::format("{} already exists", *name),
-                "Give -o another name, or add --force to overwrite it.");
-  }
-  return path;
+  if (name) require_free(*name, arguments);
+  return name;
 }
 
 fs::path required_output_path(const Arguments& arguments, std::string_view example) {
@@ -58,7 +63,7 @@ void write_output(const fs::path& path, const std::function<void(int)>& produce)
   if (is_stdout(path)) return produce(STDOUT_FILENO);
   if (is_stream(path)) return produce(open_file(path, O_WRONLY).get());
   if (fs::is_directory(path) || !path.has_filename()) {
-    throw Error(Fault::input, fmt::format("{} is a folder", path.native()), "Give -o the name of a file.");
+    throw Error(Fault::input, fmt::format("{} is a folder", path.native()), "Give the name of a file.");
   }
   const fs::path target = fs::weakly_canonical(fs::absolute(path));
   const TemporaryFolder beside(target.parent_path());

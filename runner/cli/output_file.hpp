@@ -12,8 +12,10 @@ namespace reprobox::cli {
 // -o, --force and --keep-secret. `what` is FILE or FOLDER.
 std::vector<Option> sharing_options(const std::string& what, const std::string& help);
 
-// What -o names. Ask before the work starts: without --force, anything that is there already is an input fault,
-// except an empty file or folder. So is a place that cannot be written.
+// Ask before the work starts: without --force, anything that is there already is an input fault, except an empty file
+// or folder. So is a place that cannot be written.
+void require_free(const fs::path& path, const Arguments& arguments);
+// What -o names, once it has passed that.
 std::optional<fs::path> output_path(const Arguments& arguments);
 // The same where -o is required. `example` is a whole command line.
 fs::path required_output_path(const Arguments& arguments, std::string_view example);

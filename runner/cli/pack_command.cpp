@@ -1,60 +1,13 @@
-#include <fcntl.h>
-#include <unistd.h>
-
-#include "runner/bisect/bisector.hpp"
 #include "runner/bundle/bundle.hpp"
 #include "runner/cli/output.hpp"
 #include "runner/cli/output_file.hpp"
 #include "runner/cli/sharing.hpp"
-#include "runner/delta/wording.hpp"
-#include "runner/minimize/minimize.hpp"
 #include "runner/report/report.hpp"
-#include "runner/trial/spec_maker.hpp"
-#include "sandbox/base/progress.hpp"
 
 namespace reprobox::cli {
 namespace {
 
-// Runs a manifest until it fails, and gives a new record of that to `work`.
-Record with_failure(Workspace& workspace, const Arguments& arguments, const Record& source, Budget budget,
-                    const std::function<void(Record&, Examiner&, const Reproduction&)>& work) {
-  const Stopwatch clock;
-  Record record = start_record("run", source.manifest);
-  record.lock = source.lock;
-  const std::unique_ptr<Executor> executor = make_executor(workspace, arguments, record);
-  Lab lab(*executor, budget);
-  Examiner examiner(lab, record.manifest.expect);
-  Reproduction own(examiner, record);
-  own.seek_failure(std::nullopt);
-  if (!own.has_failed()) {
-    throw Error(Fault::input,
-                fmt::format("--minimal needs a failure to keep, and {} did not show it", counted(own.runs(), "run")),
-                "Pack it without --minimal.");
-  }
-  work(record, examiner, own);
-  record.seconds = clock.elapsed();
-  return record;
-}
-
-// The earlier search no longer fits the smaller manifest, so that gets a record of its own.
-Record smallest_record(Workspace& workspace, const Arguments& arguments, const Record& source) {
-  Record smaller = source;
-  with_failure(workspace, arguments, source, budget_of(arguments),
-               [&](Record& record, Examiner& examiner, const Reproduction& /*own*/) {
-                 const Minimized result = minimize(record, examiner, workspace.builder());
-                 smaller.manifest = result.manifest;
-                 smaller.lock = result.lock;
-                 progress::note(result.dropped.empty() ? "Nothing could be dropped."
-                                                       : fmt::format("Dropped {}.", count_by_kind(result.dropped)));
-                 if (examiner.lab().stopped()) progress::warn(*examiner.lab().stopped() + ", so more might go");
-               });
-  Record record =
-      with_failure(workspace, arguments, smaller, {}, [&](Record& fresh, Examiner& examiner, const Reproduction& own) {
-        bisect(fresh, own, examiner, workspace.builder(), workspace.shelf(), {.always_explains = true});
-      });
-  workspace.shelf().save(record);
-  return record;
-}
+constexpr std::uint64_t largest_github_attachment = 25 * mebibyte;
 
 Record record_to_pack(Workspace& workspace, const Arguments& arguments) {
   Record record = record_of(workspace.open(arguments.operands[0], Purpose::run));
@@ -62,15 +15,13 @@ Record record_to_pack(Workspace& workspace, const Arguments& arguments) {
     throw Error(Fault::input, "this record ran on this machine's own files, so there is nothing to pack",
                 "`reprobox capture -o bug.yaml -- COMMAND` writes a manifest of what the command uses.");
   }
-  if (!arguments.has("full") && !arguments.has("minimal")) {
-    pin_if_possible(workspace, record);
-    return record;
-  }
-  if (arguments.has("minimal")) require_grants(record.manifest, workspace.builder().context().grants);
-  workspace.pin_both_sides(record.manifest, record.lock);
-  if (arguments.has("minimal")) record = smallest_record(workspace, arguments, record);
-  if (arguments.has("full"))
+  if (arguments.has("minimal")) record = investigate::smallest_record(workspace, record, trial_plan(arguments));
+  if (arguments.has("full")) {
+    workspace.pin_both_sides(record.manifest, record.lock);
     workspace.builder().fetch({record.lock->own, record.lock->baseline.value_or(record.lock->own)});
+  } else {
+    pin_if_possible(workspace, record);
+  }
   return record;
 }
 
@@ -101,8 +52,13 @@ void print_packed(const fs::path& output, const std::vector<PackedFile>& files, 
         {{"bundle", output.native()}, {"record", shared.id}, {"files", names}, {"hidden", redactor.hidden()}});
   }
   const std::string name = printable_line(shell_word(output.native()));
-  const std::string size = fs::is_regular_file(output) ? fmt::format(" ({})", format_size(fs::file_size(output))) : "";
-  Sections sections{{"Packed", {name + size}}, {"Holds", packed_lines(files)}};
+  Sections sections{{"Packed", {name}}, {"Holds", packed_lines(files)}};
+  if (fs::is_regular_file(output)) {
+    const std::uint64_t size = fs::file_size(output);
+    sections[0].lines[0] += fmt::format(" ({})", format_size(size));
+    if (size > largest_github_attachment)
+      sections[0].lines.emplace_back("GitHub takes attachments of up to 25 MB, so link to this one instead");
+  }
   sections.push_back({"Hidden", {redactor.hidden().empty() ? "nothing" : printable_line(listed(redactor.hidden()))}});
   if (!shared.manifest.mounts.empty()) sections.push_back({"Left out", {"what `mounts` names"}});
   if (shared.manifest.own.request.os == "host")

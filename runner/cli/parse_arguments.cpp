@@ -33,12 +33,35 @@ void check_operands(const Command& command, const Arguments& arguments) {
                fmt::format("Usage: {}\n", listed(usages, "or")));
 }
 
+// CLI11 reads `--script=` as `--script`, and would take the next word for its value.
+Strings with_empty_values(const Command& command, const Strings& words) {
+  Strings result;
+  for (const std::string& word : words) {
+    const bool is_empty_value = std::ranges::any_of(command.options, [&](const Option& option) {
+      return !option.value.empty() && word == fmt::format("--{}=", option.name);
+    });
+    result.push_back(is_empty_value ? word.substr(0, word.size() - 1) : word);
+    if (is_empty_value) result.emplace_back();
+  }
+  return result;
+}
+
+// CLI11's own words are "--env: 1 required  missing" and "json was given a disallowed flag override".
+std::string mismatch_words(const Command& command, const std::string& complaint) {
+  for (const Option& option : command.options) {
+    if (complaint.starts_with("--" + option.name + ":"))
+      return fmt::format("--{0} needs a value: --{0} {1}", option.name, option.value);
+    if (complaint.starts_with(option.name + " was given")) return fmt::format("--{} takes no value", option.name);
+  }
+  return complaint;
+}
+
 }  // namespace
 
 std::optional<Arguments> parse_arguments(const Command& command, Strings words) {
   const auto dashes = std::ranges::find(words, "--");
   const Strings after_dashes(dashes == words.end() ? dashes : dashes + 1, words.end());
-  words.erase(dashes, words.end());
+  words = with_empty_values(command, {words.begin(), dashes});
 
   CLI::App parser;
   parser.allow_extras();
@@ -54,7 +77,7 @@ std::optional<Arguments> parse_arguments(const Command& command, Strings words) 
   } catch (const CLI::CallForHelp&) {
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
-    refuse_usage(command, error.what());
+    refuse_usage(command, mismatch_words(command, error.what()));
   }
 
   Arguments arguments{parser.remaining()};

@@ -1,26 +1,23 @@
-#include "runner/cli/investigate.hpp"
+#include "runner/cli/options.hpp"
+#include "runner/cli/output.hpp"
 
 namespace reprobox::cli {
 namespace {
 
-bool has_failed(const Record& record) { return record.outcome && record.outcome->kind != sandbox::Kind::pass; }
-
 int run_source(const Arguments& arguments) {
-  const std::optional<std::size_t> repeat = count_option(arguments, "repeat");
   const bool for_git = arguments.has("git-bisect");
+  const investigate::RunChoices choices{.repeat = count_option(arguments, "repeat"),
+                                        .bisects = !for_git && !arguments.has("no-bisect"),
+                                        .walks_versions = !arguments.has("no-versions")};
+  const investigate::TrialPlan plan = trial_plan(arguments);
   Workspace workspace = open_workspace(arguments);
   workspace.launcher().prepare({});  // the first sandbox is built while the manifest is read
   const Source source = open_source(workspace, arguments, arguments.operands[0], Purpose::run);
-  bool cannot_tell = false;
-  const Record record = investigate("run", workspace, arguments, source, [&](const Investigation& work) {
-    const Tally tally = work.own.repeat(repeat.value_or(1));
-    if (repeat) work.record.repeat = tally;
-    cannot_tell = work.own.lacks_right_stdout();
-    if (!has_failed(work.record) || for_git || arguments.has("no-bisect")) return;
-    work.bisect({.walks_versions = !arguments.has("no-versions"), .always_explains = true});
-  });
-  if (!record.outcome || (for_git && (cannot_tell || record.as_expected == false))) return exit_cannot_build;
-  return has_failed(record) ? exit_failure : exit_success;
+  const investigate::Findings findings = investigate::run(workspace, source, plan, choices);
+  print_findings(findings, arguments);
+  const Record& record = findings.record;
+  if (!record.outcome || (for_git && (findings.cannot_tell || record.as_expected == false))) return exit_cannot_build;
+  return record.outcome->kind == sandbox::Kind::pass ? exit_success : exit_failure;
 }
 
 }  // namespace

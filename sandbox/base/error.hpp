@@ -35,6 +35,9 @@ class Error : public std::runtime_error {
   int error_number_;
 };
 
+// The standard library's own exceptions, such as a full disk in std::filesystem, are machine faults.
+Error as_error(const std::exception& thrown);
+
 // Throws a machine fault that reads "cannot <action>: <errno's text>".
 [[noreturn]] void throw_errno(std::string_view action, int number = errno);
 
