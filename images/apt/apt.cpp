@@ -12,6 +12,7 @@
 #include "images/apt/solve.hpp"
 #include "images/apt/specs.hpp"
 #include "images/archive/folder_as_root.hpp"
+#include "images/pins/stored_file.hpp"
 
 namespace reprobox::images {
 namespace {
@@ -44,9 +45,6 @@ std::string dpkg_status_beneath(const Beneath& beneath) {
   return files_of_root(beneath).read("var/lib/dpkg/status", largest_dpkg_file).value_or("");
 }
 
-// dpkg lists a file under the name that its package gave it, which with a merged /usr may be either of two.
-std::string without_usr(const std::string& path) { return path.starts_with("/usr/") ? path.substr(4) : path; }
-
 class Apt : public Manager {
  public:
   Apt(Context& context, OfficialImage official) : context_(context), official_(std::move(official)) {}
@@ -55,7 +53,7 @@ class Apt : public Manager {
 
   void read_specs(const Strings& specs, const Locate& locate, Request& request) override {
     for (const std::string& item : Strings(specs)) {
-      const bool is_file = trim(item).ends_with(".deb") && !item.starts_with("store:") && !contains(item, "://");
+      const bool is_file = trim(item).ends_with(".deb") && !is_stored(item) && !contains(item, "://");
       add(is_file ? stored(locate(trim(item))) : item, request);
     }
   }
@@ -81,7 +79,7 @@ class Apt : public Manager {
   std::string name_in(std::string_view spec) const override { return read_apt_spec(spec).name; }
 
   std::string spec_of(const Package& package) const override {
-    return package.file.starts_with("store:") ? package.file : package.name + '=' + package.version;
+    return is_stored(package.file) ? package.file : package.name + '=' + package.version;
   }
 
   Packages resolve(const Request& request, const Beneath& beneath) override {
@@ -175,14 +173,12 @@ class Apt : public Manager {
 
  private:
   static void add(const std::string& item, Request& request) {
-    Strings& specs = request.specs["apt"];
-    const std::string text = read_apt_spec(item).text();
-    if (std::ranges::count(specs, text) == 0) specs.push_back(text);
+    add_once(request.specs["apt"], read_apt_spec(item).text());
   }
 
   std::string stored(const fs::path& file) {
     if (!fs::is_regular_file(file)) throw Error(Fault::input, fmt::format("there is no file {}", file.native()));
-    return fmt::format("store:{}/{}", context_.store.add_file(file), replace_all(file.filename().native(), ":", "%3a"));
+    return StoredFile{context_.store.add_file(file), replace_all(file.filename().native(), ":", "%3a")}.text();
   }
 
   static Json recipe(const Packages& packages, const Pins& pins) {
@@ -227,7 +223,7 @@ void fetch_debs(const Packages& packages, const std::function<DebianRelease()>& 
   };
   if (!any_missing()) return;
   for (const Package& package : missing) {
-    if (package.file.starts_with("store:")) context.store.blob(package.sha256);  // throws: no mirror has it
+    if (is_stored(package.file)) context.store.blob(package.sha256);  // throws: no mirror has it
   }
   if (context.offline) throw missing_offline(missing);
   AptClient apt(context, release(), arch, official);

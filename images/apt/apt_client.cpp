@@ -75,7 +75,7 @@ Reply call_in_image(const Call& call, const Image& image, const Context& context
   spec.installing = true;
   spec.timeout = std::chrono::hours(6);
   const sandbox::Outcome outcome = context.launcher.run(spec);
-  if (outcome.kind == sandbox::Kind::error) throw Error(Fault::machine, outcome.error, outcome.remedy);
+  sandbox::require_started(outcome);
   return {outcome.exit.value_or(-1), read_file(output), outcome.err};
 }
 
@@ -173,7 +173,7 @@ void AptClient::load_lists(bool fresh) {
   progress::note(fmt::format("Reading the package lists of {} ({})", release_.os(), arch_));
   fs::create_directories(lists_ / "lists/partial");
   const Reply reply = run({"apt-get", "update", "-q", "--allow-releaseinfo-change"},
-                          [](std::string_view line) { progress::status(without_credentials(std::string(line))); });
+                          [](std::string_view line) { progress::status(without_logins(std::string(line))); });
   progress::status("");
   // Before 2.2, apt only warns of a list that it could not get.
   if (reply.status != 0 || contains(reply.err, "Failed to fetch")) {
@@ -219,7 +219,7 @@ std::string apt_reason(const Reply& reply) {
   const std::size_t unmet = reply.out.find("The following packages have unmet dependencies");
   const std::string text = (unmet == std::string::npos ? "" : reply.out.substr(unmet)) + reply.err;
   if (trim(text).empty()) return fmt::format("it ended with status {}", reply.status);
-  return without_credentials(trim(last_lines(text, 20)));
+  return without_logins(trim(last_lines(text, 20)));
 }
 
 }  // namespace reprobox::images

@@ -1,13 +1,11 @@
 #include "images/apt/deb.hpp"
 
 #include <algorithm>
-#include <atomic>
-#include <future>
-#include <thread>
 
 #include "images/archive/archive.hpp"
 #include "images/archive/folder_as_root.hpp"
 #include "sandbox/base/error.hpp"
+#include "sandbox/base/parallel.hpp"
 
 namespace reprobox::images {
 
@@ -23,16 +21,10 @@ void stage_debs(const Packages& packages, Store& store, const fs::path& folder) 
   std::vector<const Package*> queue;
   for (const Package& package : packages) queue.push_back(&package);
   std::ranges::sort(queue, std::greater(), &Package::size);
-  std::atomic<std::size_t> next = 0;
-  const auto work = [&] {
-    for (std::size_t i = next++; i < queue.size(); i = next++) {
-      decompress_members(store.blob(queue[i]->sha256), folder / (queue[i]->name + ".deb"));
-    }
-  };
-  constexpr unsigned most_threads = 4;  // each holds an xz dictionary
-  std::vector<std::future<void>> workers(std::clamp(std::thread::hardware_concurrency(), 1U, most_threads));
-  for (std::future<void>& worker : workers) worker = std::async(std::launch::async, work);
-  for (std::future<void>& worker : workers) worker.get();
+  constexpr std::size_t most_threads = 4;  // each holds an xz dictionary
+  for_each_index(queue.size(), threads_up_to(most_threads), [&](std::size_t index) {
+    decompress_members(store.blob(queue[index]->sha256), folder / (queue[index]->name + ".deb"));
+  });
 }
 
 }  // namespace reprobox::images

@@ -48,7 +48,7 @@ void run_installer(std::string_view script, const Packages& packages, const Imag
   spec.installing = true;
   spec.timeout = std::chrono::hours(2);
   const sandbox::Outcome outcome = context.launcher.run(spec);
-  if (outcome.kind == sandbox::Kind::error) throw Error(Fault::machine, outcome.error, outcome.remedy);
+  sandbox::require_started(outcome);
   if (outcome.kind == sandbox::Kind::pass) return;
   // An environment fault would count against the packages, so the machine's own faults are ruled out first.
   expect_free_space(outcome.err, layer);
@@ -72,7 +72,7 @@ void merge_usr(const fs::path& layer, const std::string& arch) {
 
 // So that apt works in a `setup` that has the network.
 void configure_apt(const FolderAsRoot& root, const DebianRelease& release, const std::string& arch) {
-  root.write("etc/apt/sources.list", without_credentials(sources_list(mirrors_on_host(release, arch), release, "")));
+  root.write("etc/apt/sources.list", without_logins(sources_list(mirrors_on_host(release, arch), release, "")));
   root.write("etc/apt/apt.conf.d/10reprobox",
              "// The sandbox has one user.\nAPT::Sandbox::User \"root\";\nAPT::Install-Recommends \"false\";\n"
              "Acquire::Languages \"none\";\n");

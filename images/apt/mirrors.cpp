@@ -54,7 +54,7 @@ std::string bootstrap_default(std::string_view ending) {
 
 std::string checked_url(std::string url, const std::string& key) {
   if (!url.empty() && (!contains(url, ":/") || split(url).size() != 1)) {
-    throw Error(Fault::input, fmt::format("{} is '{}', which is not a URL", key, without_credentials(url)),
+    throw Error(Fault::input, fmt::format("{} is '{}', which is not a URL", key, without_logins(url)),
                 "Write it like http://mirror.example.invalid/debian or file:/srv/debian.");
   }
   while (url.ends_with('/')) url.pop_back();
@@ -115,15 +115,6 @@ std::string sources_list(const Mirrors& mirrors, const DebianRelease& release, c
   const bool old_layout = release.codename == "stretch" || release.codename == "buster";
   return line(mirrors.main, "") + line(mirrors.main, "-updates") +
          line(mirrors.security, old_layout ? "/updates" : "-security");
-}
-
-std::string without_credentials(std::string text) {
-  for (std::size_t at = text.find("://"); at != std::string::npos; at = text.find("://", at + 1)) {
-    const std::size_t host = at + 3;
-    const std::size_t sign = text.substr(host, text.find_first_of("/ \n", host) - host).rfind('@');
-    if (sign != std::string::npos) text.erase(host, sign + 1);
-  }
-  return text;
 }
 
 }  // namespace reprobox::images

@@ -28,6 +28,4 @@ Strings list_sources_command();
 // For sources.list. `options` goes between the brackets of each line.
 std::string sources_list(const Mirrors& mirrors, const DebianRelease& release, const std::string& options);
 
-std::string without_credentials(std::string text);
-
 }  // namespace reprobox::images

@@ -7,6 +7,7 @@
 #include "images/apt/deb.hpp"
 #include "images/apt/specs.hpp"
 #include "images/pins/nearest_versions.hpp"
+#include "images/pins/stored_file.hpp"
 #include "sandbox/base/progress.hpp"
 #include "sandbox/base/sha256.hpp"
 
@@ -174,8 +175,7 @@ Packages solve_on_top(AptClient& apt, Store& store, const Strings& specs, const 
 
   Packages packages = ask_apt(apt, wanted, local);
   std::erase_if(packages, [&](const Package& package) {
-    return !package.file.starts_with("store:") && present.contains(package.name) &&
-           present[package.name] == package.version;
+    return !is_stored(package.file) && present.contains(package.name) && present[package.name] == package.version;
   });
   for (const Package& package : packages) {
     present[package.name] = package.version;

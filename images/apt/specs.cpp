@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
+#include "images/pins/stored_file.hpp"
 #include "sandbox/base/error.hpp"
-#include "sandbox/base/sha256.hpp"
+#include "sandbox/base/files.hpp"
 #include "sandbox/base/text.hpp"
 
 namespace reprobox::images {
@@ -19,17 +20,15 @@ bool is_made_of(std::string_view text, std::string_view signs) {
 }  // namespace
 
 std::string AptSpec::text() const {
-  if (!blob.empty()) return fmt::format("store:{}/{}", blob, file);
+  if (!blob.empty()) return StoredFile{blob, file}.text();
   return name + (arch.empty() ? "" : ':' + arch) + (version.empty() ? "" : '=' + version);
 }
 
 AptSpec read_apt_spec(std::string_view text) {
   const std::string whole = trim(text);
-  if (const Strings parts = split(whole, ":/");
-      parts.size() == 3 && parts[0] == "store" && is_sha256(parts[1]) && whole.ends_with(".deb")) {
-    return {.name = to_lower(parts[2].substr(0, std::min(parts[2].find('_'), parts[2].size() - 4))),
-            .blob = parts[1],
-            .file = parts[2]};
+  if (const std::optional<StoredFile> deb = read_stored_file(whole); deb && whole.ends_with(".deb")) {
+    const std::string stem = fs::path(deb->name).stem();
+    return {.name = to_lower(stem.substr(0, stem.find('_'))), .blob = deb->sha256, .file = deb->name};
   }
   const std::size_t equals = whole.find('=');
   const std::string target = to_lower(trim(whole.substr(0, equals)));

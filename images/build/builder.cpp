@@ -4,8 +4,7 @@
 #include <mutex>
 
 #include "images/apt/apt.hpp"
-#include "images/conda/conda.hpp"
-#include "images/pip/pip.hpp"
+#include "images/build/ecosystems.hpp"
 #include "images/roots/roots.hpp"
 #include "sandbox/base/progress.hpp"
 #include "sandbox/confine/host.hpp"
@@ -57,15 +56,6 @@ struct Builder::State {
   std::map<std::string, std::unique_ptr<Manager>> managers;
   std::recursive_mutex resolving;
   Json period;
-
-  std::unique_ptr<Manager> make(const std::string& name) {
-    if (name == "apt") return make_apt(context, roots.official_images());
-    if (name == "conda") return make_conda(context);
-    if (name == "pip") return make_pip(context);
-    throw Error(Fault::input,
-                fmt::format("'{}' is not a package manager that reprobox knows", printable_line(name, 40)),
-                fmt::format("It knows {}.", listed(manager_names())));
-  }
 
   // All answers grow old together. Otherwise one side could be a day newer than the other, and differ by updates that
   // nobody asked for.
@@ -153,8 +143,6 @@ struct Builder::State {
   }
 };
 
-Strings manager_names() { return {"apt", "conda", "pip"}; }
-
 const Packages& packages_of(const Pins& pins, const std::string& manager) {
   static const Packages none;
   const auto found = pins.packages.find(manager);
@@ -168,7 +156,8 @@ Context& Builder::context() { return state_->context; }
 
 Manager& Builder::manager(const std::string& name) {
   const std::scoped_lock guard(state_->managers_mutex);
-  if (!state_->managers.contains(name)) state_->managers.emplace(name, state_->make(name));
+  if (!state_->managers.contains(name))
+    state_->managers.emplace(name, ecosystem_named(name).make(state_->context, state_->roots));
   return *state_->managers.at(name);
 }
 

@@ -5,12 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "images/build/ecosystems.hpp"
 #include "images/pins/manager.hpp"
 
 namespace reprobox::images {
-
-// "apt", "conda", "pip": the order in which they are installed.
-Strings manager_names();
 
 // What goes on top of the root; empty if the side has nothing from that manager.
 const Packages& packages_of(const Pins& pins, const std::string& manager);

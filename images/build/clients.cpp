@@ -20,13 +20,13 @@ Facility attempt(const std::string& name, bool required, const std::function<std
   }
 }
 
-std::string first_line_of(const Strings& command, const std::string& remedy) {
+std::string version_line(const Strings& command, const std::string& remedy) {
   const Reply reply = call({.command = command, .timeout = std::chrono::seconds(30)});
   if (reply.status != 0 || trim(reply.out).empty()) {
     throw Error(Fault::machine, fmt::format("`{}` failed: {}", shell_command(command), trim(last_lines(reply.err, 2))),
                 remedy);
   }
-  return split_lines(trim(reply.out)).at(0);
+  return first_line(trim(reply.out));
 }
 
 std::string try_store(Store& store) {
@@ -44,20 +44,20 @@ std::string try_configuration() {
               : "no file";
 }
 
-std::string try_skopeo() { return first_line_of({"skopeo", "--version"}, "Install skopeo again."); }
+std::string try_skopeo() { return version_line({"skopeo", "--version"}, "Install skopeo again."); }
 
 std::string try_roots(const DebianRelease& release) {
   const std::optional<Error> obstacle = obstacle_to_host_apt(release, sandbox::host_arch());
   if (obstacle && !find_program("skopeo")) throw Error(*obstacle);
   if (obstacle) return "from the official image, with " + try_skopeo();
-  return fmt::format("{}, from {}", first_line_of({"apt-get", "--version"}, "Repair apt."),
-                     without_credentials(mirrors_on_host(release, sandbox::host_arch()).main));
+  return fmt::format("{}, from {}", version_line({"apt-get", "--version"}, "Repair apt."),
+                     without_logins(mirrors_on_host(release, sandbox::host_arch()).main));
 }
 
 std::string try_pip() {
   const auto version_with = [](const char* python) {
     const std::string line =
-        first_line_of({python, "-E", "-m", "pip", "--version"}, "Install it with `sudo apt install python3-pip`.");
+        version_line({python, "-E", "-m", "pip", "--version"}, "Install it with `sudo apt install python3-pip`.");
     return line.substr(0, line.find(" from "));
   };
   try {
@@ -84,7 +84,7 @@ std::vector<Facility> try_store_and_clients(Store& store) {
       attempt("skopeo", false, try_skopeo),
       attempt("micromamba", false,
               [] {
-                return first_line_of({"micromamba", "--version"}, "Install micromamba again.");
+                return version_line({"micromamba", "--version"}, "Install micromamba again.");
               }),
       attempt("pip", false, try_pip),
   };

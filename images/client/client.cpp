@@ -17,11 +17,7 @@ namespace {
 
 std::string how_to_get(std::string_view name) {
   if (name == "micromamba") return "Install micromamba (see mamba.readthedocs.io) and put it on PATH.";
-  if (name == "uv") return "Install it with `pip install uv` and put it on PATH.";
   if (name == "skopeo") return "Install the skopeo package, as with `sudo apt install skopeo`.";
-  if (name == "sbatch" || name == "srun" || name == "salloc" || name == "scancel") {
-    return "Run this on a machine that can submit Slurm jobs, or leave out `--on slurm`.";
-  }
   return fmt::format("Install {} and put it on PATH.", name);
 }
 

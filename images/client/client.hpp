@@ -1,4 +1,4 @@
-// Starts the host's own programs (apt-get, micromamba, skopeo, sbatch) through Boost.Process.
+// Starts the host's own programs (apt-get, micromamba, skopeo, srun) through Boost.Process.
 #pragma once
 
 #include <cstdint>

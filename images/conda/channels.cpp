@@ -5,6 +5,7 @@
 #include "images/conda/fence.hpp"
 #include "images/conda/match_spec.hpp"
 #include "images/conda/version.hpp"
+#include "images/pins/stored_file.hpp"
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/sha256.hpp"
 
@@ -19,10 +20,6 @@ std::string url_label(const std::string& url) {
 
 bool has_item(const Strings& items, const std::string& item) {
   return std::find(items.begin(), items.end(), item) != items.end();
-}
-
-void add_once(Strings& items, const std::string& item) {
-  if (!has_item(items, item)) items.push_back(item);
 }
 
 }  // namespace
@@ -89,7 +86,7 @@ Strings Channels::of_packages(const Packages& packages) {
   Strings channels = client_.configured_channels();
   std::erase(channels, "nodefaults");
   for (const Package& package : packages) {
-    if (!package.file.starts_with("store:")) add_once(channels, channel_of(label_in(package)));
+    if (!is_stored(package.file)) add_once(channels, channel_of(label_in(package)));
   }
   if (channels.empty()) channels.push_back(forge());
   for (const std::string& channel : channels) require_grants(channel);

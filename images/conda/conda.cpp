@@ -8,6 +8,7 @@
 #include "images/conda/spec_reader.hpp"
 #include "images/conda/version.hpp"
 #include "images/conda/virtual_packages.hpp"
+#include "images/pins/stored_file.hpp"
 
 namespace reprobox::images {
 namespace conda {
@@ -32,7 +33,7 @@ class Conda : public Manager {
   std::string name_in(std::string_view spec) const override { return parse_spec(spec).value_or(MatchSpec{}).name; }
 
   std::string spec_of(const Package& package) const override {
-    if (package.file.starts_with("store:")) return package.file;
+    if (is_stored(package.file)) return package.file;
     const std::string label = label_in(package);
     const std::string name = label == "conda-forge" ? package.name : label + "::" + package.name;
     return package.build.empty() ? name + "==" + package.version : name + "=" + package.version + "=" + package.build;
@@ -57,6 +58,20 @@ class Conda : public Manager {
     Packages known = own == beneath.pins.packages.end() ? Packages{} : own->second;
     std::erase_if(known, [&](const Package& other) { return other.name != package; });
     return versions_in(client_.search({channels_.of_packages(known), platform_of(beneath.pins.arch)}, {package}));
+  }
+
+  std::map<std::string, Packages> published(const Strings& names, const Beneath& beneath) override {
+    Strings wanted = names;
+    std::erase_if(wanted, [](const std::string& package) { return !is_package_name(package); });
+    // A package with no details counts as conda-forge's.
+    Listings listings = client_.search({channels_.of_packages({Package{}}), platform_of(beneath.pins.arch)}, wanted);
+    std::ranges::stable_sort(listings, [](const Listing& one, const Listing& other) {
+      const int order = compare_versions(one.package.version, other.package.version);
+      return order != 0 ? order < 0 : one.build_number < other.build_number;
+    });
+    std::map<std::string, Packages> builds;
+    for (Listing& listing : listings) builds[listing.package.name].push_back(std::move(listing.package));
+    return builds;
   }
 
   int compare(std::string_view version, std::string_view other) const override {
@@ -109,21 +124,5 @@ class Conda : public Manager {
 }  // namespace conda
 
 std::unique_ptr<Manager> make_conda(Context& context) { return std::make_unique<conda::Conda>(context); }
-
-std::map<std::string, Packages> conda_builds(Context& context, const Strings& names, const std::string& arch) {
-  conda::Micromamba client(context);
-  Strings wanted = names;
-  std::erase_if(wanted, [](const std::string& name) { return !conda::is_package_name(name); });
-  // A package with no details counts as conda-forge's.
-  const conda::Sources sources{conda::Channels(context, client).of_packages({Package{}}), conda::platform_of(arch)};
-  conda::Listings listings = client.search(sources, wanted);
-  std::stable_sort(listings.begin(), listings.end(), [](const conda::Listing& one, const conda::Listing& other) {
-    const int order = conda::compare_versions(one.package.version, other.package.version);
-    return order != 0 ? order < 0 : one.build_number < other.build_number;
-  });
-  std::map<std::string, Packages> builds;
-  for (conda::Listing& listing : listings) builds[listing.package.name].push_back(std::move(listing.package));
-  return builds;
-}
 
 }  // namespace reprobox::images

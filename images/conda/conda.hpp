@@ -11,7 +11,4 @@ namespace reprobox::images {
 
 std::unique_ptr<Manager> make_conda(Context& context);
 
-// Every build of these names in conda-forge and the user's own channels, oldest first. Needs no image.
-std::map<std::string, Packages> conda_builds(Context& context, const Strings& names, const std::string& arch);
-
 }  // namespace reprobox::images

@@ -2,6 +2,7 @@
 
 #include "images/conda/match_spec.hpp"
 #include "images/conda/nearest.hpp"
+#include "images/pins/stored_file.hpp"
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/progress.hpp"
 #include "sandbox/base/sha256.hpp"
@@ -46,7 +47,7 @@ Error download_fault(const Package& package, const std::string& complaint) {
 }  // namespace
 
 void Downloader::require_online(const Package& package) const {
-  if (package.file.starts_with("store:")) {
+  if (is_stored(package.file)) {
     throw Error(Fault::environment, "the store lacks " + fs::path(package.file).filename().string(),
                 "Run the manifest that names this file, or a bundle that holds it.");
   }

@@ -3,9 +3,6 @@
 #include <fcntl.h>
 
 #include <algorithm>
-#include <atomic>
-#include <future>
-#include <thread>
 
 #include "images/archive/folder_as_root.hpp"
 #include "images/conda/package_file.hpp"
@@ -13,6 +10,7 @@
 #include "images/merge/merge.hpp"
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/interrupt.hpp"
+#include "sandbox/base/parallel.hpp"
 #include "sandbox/base/progress.hpp"
 
 namespace reprobox::images::conda {
@@ -79,13 +77,8 @@ class Layering {
 
   void make_all(std::vector<const Package*> missing) const {
     std::sort(missing.begin(), missing.end(), [](auto* one, auto* other) { return one->size > other->size; });
-    std::atomic<std::size_t> next = 0;
-    const auto work = [&] {
-      for (std::size_t index = next++; index < missing.size(); index = next++) layer_of(*missing[index]);
-    };
-    std::vector<std::future<void>> workers(std::clamp(std::thread::hardware_concurrency(), 1U, most_unpacking_threads));
-    for (auto& worker : workers) worker = std::async(std::launch::async, work);
-    for (auto& worker : workers) worker.get();
+    for_each_index(missing.size(), threads_up_to(most_unpacking_threads),
+                   [&](std::size_t index) { layer_of(*missing[index]); });
   }
 
   Context& context_;
@@ -124,7 +117,7 @@ Strings owners_of(Context& context, const Packages& packages, const Image& benea
   Strings owners;
   for (const std::string& path : paths) {
     const std::string& owner = owner_of[fs::path(path).lexically_normal().lexically_relative(prefix)];
-    if (!owner.empty() && std::find(owners.begin(), owners.end(), owner) == owners.end()) owners.push_back(owner);
+    if (!owner.empty()) add_once(owners, owner);
   }
   return owners;
 }

@@ -7,6 +7,7 @@
 #include "images/conda/package_file.hpp"
 #include "images/conda/version.hpp"
 #include "images/conda/virtual_packages.hpp"
+#include "images/pins/stored_file.hpp"
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/progress.hpp"
 #include "sandbox/base/sha256.hpp"
@@ -83,7 +84,7 @@ Package Resolver::pinned(Listing listing) {
 Listings Resolver::listings_of_files(const std::vector<MatchSpec>& files, const std::string& platform) {
   std::map<std::string, Strings> specs_by_base;
   for (const MatchSpec& file : files) {
-    if (file.file.starts_with("store:")) continue;
+    if (read_stored_file(file.file)) continue;
     if (!is_channel(file.file) || !contains(file.file, "://")) {
       throw Error(Fault::input, file.file + " is not an https, http or file URL");
     }
@@ -112,8 +113,8 @@ Listings Resolver::listings_of_files(const std::vector<MatchSpec>& files, const 
 }
 
 Listing Resolver::listing_of_file(const MatchSpec& file, const Listings& listed) {
-  if (file.file.starts_with("store:")) {
-    Listing listing{describe_package_file(context_.store, split(file.file, ":/").at(1), file.file)};
+  if (const auto stored = read_stored_file(file.file)) {
+    Listing listing{describe_package_file(context_.store, stored->sha256, stored->name)};
     listing.package.file = file.file;
     return listing;
   }

@@ -24,7 +24,7 @@ sandbox::Outcome run_step(Context& context, sandbox::Spec spec) {
   spec.timeout = longest_script;
   spec.folder = "/";
   sandbox::Outcome outcome = context.launcher.run(spec);
-  if (outcome.kind == sandbox::Kind::error) throw Error(Fault::machine, outcome.error, outcome.remedy);
+  sandbox::require_started(outcome);
   return outcome;
 }
 

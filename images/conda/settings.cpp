@@ -92,9 +92,8 @@ void link_credentials(const fs::path& home) {
 std::string without_credentials(const std::string& url) {
   const std::size_t scheme = url.find("://");
   if (scheme == std::string::npos || url.starts_with("file:")) return url;
-  std::string rest = url.substr(scheme + 3);
+  std::string rest = without_logins(url).substr(scheme + 3);
   const auto end_of_part = [&](std::size_t from) { return std::min(rest.find('/', from), rest.size()); };
-  rest.erase(0, rest.rfind('@', end_of_part(0)) + 1);
   if (const std::size_t path = end_of_part(0); rest.compare(path, 3, "/t/") == 0) {
     rest.erase(path, end_of_part(path + 3) - path);
   }

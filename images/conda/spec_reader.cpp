@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "images/conda/match_spec.hpp"
+#include "images/pins/stored_file.hpp"
 #include "sandbox/base/error.hpp"
 
 namespace reprobox::images::conda {
@@ -24,10 +25,10 @@ class SpecReader {
     line_ = line;
     std::string spec = trim(typed);
     if (const auto channel = channel_in_option(spec)) return add_channel(*channel);
-    if (is_package_file(spec) && !contains(spec, "://") && !spec.starts_with("store:")) {
+    if (is_package_file(spec) && !contains(spec, "://") && !is_stored(spec)) {
       const fs::path path = locate_(beside(spec));
       if (!fs::is_regular_file(path)) refuse("there is no package file " + spec, "Check its name.");
-      spec = "store:" + store_.add_file(path) + "/" + fs::path(spec).filename().string();
+      spec = StoredFile{store_.add_file(path), fs::path(spec).filename()}.text();
     }
     const auto parsed = parse_spec(spec);
     if (!parsed) {
@@ -81,7 +82,7 @@ class SpecReader {
   void keep(const std::string& manager, const std::string& spec) {
     Strings& specs = request_.specs[manager];
     if (specs.size() >= most_specs) refuse(fmt::format("more than {} specs", most_specs), "List fewer.");
-    if (std::find(specs.begin(), specs.end(), spec) == specs.end()) specs.push_back(spec);
+    add_once(specs, spec);
   }
 
   void add_channel(std::string channel) {

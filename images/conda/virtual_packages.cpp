@@ -16,9 +16,9 @@ std::string glibc_in_image(Context& context, const Image& image) {
   sandbox::Spec spec = spec_for(image, context);
   spec.command = {"/bin/sh", "-c", "getconf GNU_LIBC_VERSION || ldd --version"};
   const sandbox::Outcome outcome = context.launcher.run(spec);
-  if (outcome.kind == sandbox::Kind::error) throw Error(Fault::machine, outcome.error, outcome.remedy);
+  sandbox::require_started(outcome);
   if (contains(outcome.err, "musl")) return "";
-  const Strings words = split(outcome.out.substr(0, outcome.out.find('\n')));
+  const Strings words = split(first_line(outcome.out));
   // A root with no tools to ask gets the oldest that conda-forge still builds for.
   return !words.empty() && words.back().starts_with("2.") && is_word(words.back(), ".") ? words.back() : "2.17";
 }

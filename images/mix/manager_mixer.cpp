@@ -5,6 +5,7 @@
 
 #include "images/apt/apt.hpp"
 #include "images/mix/resolve_again.hpp"
+#include "images/pins/stored_file.hpp"
 #include "sandbox/base/error.hpp"
 
 namespace reprobox::images {
@@ -176,7 +177,7 @@ Packages ManagerMixer::resolve_mix(const std::set<std::string>& applied, const P
   const PackagesByName other_end = installed_in((as_bad ? good_ : bad_).pins, name_);
   for (const Package& package : packages_of(end.pins, name_)) {
     const auto other = other_end.find(package.name);
-    if (other == other_end.end() || package.file.starts_with("store:")) continue;
+    if (other == other_end.end() || is_stored(package.file)) continue;
     steady.push_back(other->second->version == package.version ? version_spec(manager_, package) : package.name);
   }
   if (steady.size() == wanted[""].size()) return {};

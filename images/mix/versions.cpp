@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "images/build/ecosystems.hpp"
 #include "images/mix/changes.hpp"
 #include "images/mix/resolve_again.hpp"
 #include "images/mix/smallest_move.hpp"
@@ -25,8 +26,7 @@ PackageId read_package_id(const std::string& id) {
 Strings sources_in(const Request& request, const std::string& manager) {
   const auto specs = request.specs.find(manager);
   if (specs == request.specs.end()) return {};
-  const Strings options{"--channel",      "--index-url", "--extra-index-url", "--find-links",
-                        "--trusted-host", "--no-index",  "--no-binary",       "--only-binary"};
+  const Strings& options = ecosystem_named(manager).source_options;
   Strings sources = specs->second;
   std::erase_if(sources, [&](const std::string& line) {
     return std::ranges::count(options, line.substr(0, line.find(' '))) == 0;

@@ -30,4 +30,12 @@ sandbox::Spec spec_for(const Image& image, const Context& context) {
   return spec;
 }
 
+std::map<std::string, Packages> Manager::published(const Strings& names, const Beneath& beneath) {
+  std::map<std::string, Packages> found;
+  for (const std::string& package : names) {
+    for (const std::string& version : releases(package, beneath)) found[package].push_back({package, version});
+  }
+  return found;
+}
+
 }  // namespace reprobox::images

@@ -1,4 +1,4 @@
-// What reprobox needs of a package ecosystem. A new one implements this and joins the list in images/build.
+// What reprobox needs of a package ecosystem. A new one implements this and joins the table in images/build.
 #pragma once
 
 #include <functional>
@@ -79,6 +79,9 @@ class Manager {
 
   // Published versions, oldest first.
   virtual Strings releases(const std::string& name, const Beneath& beneath) = 0;
+  // The same for many packages, as names, versions and builds, for a side that is not resolved yet.
+  virtual std::map<std::string, Packages> published(const Strings& names, const Beneath& beneath);
+  virtual bool is_prerelease(std::string_view /*version*/) const { return false; }
   virtual int compare(std::string_view version, std::string_view other) const = 0;
   // For each dependency, constraint or conflict of `package` that `installed` breaks: the names that could meet or
   // that break it.

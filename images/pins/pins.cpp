@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "images/pins/stored_file.hpp"
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/sha256.hpp"
 
@@ -26,19 +27,15 @@ bool is_file_name(std::string_view text) {
 
 bool is_relative_path(const std::string& text) {
   // A file from beside the manifest keeps its name, spaces and all.
-  const bool readable = text.starts_with("store:") ? printable_line(text) == text : is_plain_word(text);
+  const bool readable = is_stored(text) ? printable_line(text) == text : is_plain_word(text);
   const Strings parts = split(replace_all(replace_all(to_lower(text), "%2e", "."), "%2f", "/"), "/");
   return readable && !text.starts_with('/') && !contains(text, "://") && std::ranges::count(parts, "..") == 0;
-}
-
-Packages build_tools_of(const Package& package) {
-  return package.details.contains("build_with") ? package.details["build_with"].get<Packages>() : Packages{};
 }
 
 void add_package_files(const Packages& packages, std::set<std::string>& hashes) {
   for (const Package& package : packages) {
     hashes.insert(package.sha256);
-    add_package_files(build_tools_of(package), hashes);
+    add_package_files(build_tools(package), hashes);
   }
 }
 
@@ -58,15 +55,7 @@ void check_packages(const Packages& packages) {
     expect(is_sha256(package.sha256), "invalid SHA-256", package.sha256);
     expect(is_relative_path(package.file), "invalid file", package.file);
     expect(names.insert(package.name).second, "second version", package.version);
-    check_packages(build_tools_of(package));
-  }
-}
-
-void add_local_files(std::string_view text, std::set<std::string>& hashes) {
-  constexpr std::string_view mark = "store:";
-  for (std::size_t at = text.find(mark); at != std::string_view::npos; at = text.find(mark, at + 1)) {
-    const std::string_view hash = text.substr(at + mark.size(), 64);
-    if (is_sha256(hash)) hashes.emplace(hash);
+    check_packages(build_tools(package));
   }
 }
 
@@ -110,12 +99,17 @@ std::string digest_of(const Packages& packages) {
   return digest.finish();
 }
 
+Packages build_tools(const Package& package) {
+  return package.details.contains("build_with") ? package.details["build_with"].get<Packages>() : Packages{};
+}
+
 Strings local_files(const Request& request) {
   std::set<std::string> hashes;
-  add_local_files(request.os, hashes);
-  for (const auto& [manager, specs] : request.specs) {
-    for (const std::string& spec : specs) add_local_files(spec, hashes);
-  }
+  const auto add = [&](const std::string& text) {
+    if (const auto file = stored_file_in(text)) hashes.insert(file->sha256);
+  };
+  add(request.os);
+  for (const auto& [manager, specs] : request.specs) std::ranges::for_each(specs, add);
   return {hashes.begin(), hashes.end()};
 }
 

@@ -66,6 +66,9 @@ void check_pins(const Pins& pins);
 // a stranger's lock can make up, shapes the layer.
 std::string digest_of(const Packages& packages);
 
+// The pins of the tools that build a source package.
+Packages build_tools(const Package& package);
+
 // The hashes of the store:SHA256/NAME files in a request, and of the package files of a side.
 Strings local_files(const Request& request);
 Strings package_files(const Pins& pins);

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "images/client/client.hpp"
+#include "images/pins/stored_file.hpp"
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/progress.hpp"
 
@@ -58,7 +59,7 @@ Reply run_with_pip(const fs::path& folder, const std::string& input) {
               "Install it with `sudo apt install python3-pip` or `python3 -m ensurepip --upgrade`.");
 }
 
-bool is_local_link(const Option& option) { return option.name == "--find-links" && option.value.starts_with("store:"); }
+bool is_local_link(const Option& option) { return option.name == "--find-links" && is_stored(option.value); }
 
 void collect_missing(const Packages& packages, const Store& store, Packages& missing) {
   for (const Package& package : packages) {
@@ -69,10 +70,6 @@ void collect_missing(const Packages& packages, const Store& store, Packages& mis
 }
 
 }  // namespace
-
-Packages build_tools(const Package& package) {
-  return package.details.contains("build_with") ? package.details["build_with"].get<Packages>() : Packages();
-}
 
 void HostPip::learn_sources(const Strings& specs) {
   const std::scoped_lock lock(mutex_);
@@ -93,11 +90,12 @@ void HostPip::learn_sources(const Strings& specs) {
 }
 
 Json HostPip::stored_file(const std::string& location) const {
-  std::string hash, name;
-  if (!RE2::FullMatch(location, R"(store:([0-9a-f]{64})/([\w.+!-]+))", &hash, &name)) {
+  const std::optional<StoredFile> file = read_stored_file(location);
+  if (!file || !RE2::FullMatch(file->name, R"([\w.+!-]+)")) {
     throw Error(Fault::input, fmt::format("the pip packages name {}, which is not in the store", location));
   }
-  return {{"name", name}, {"origin", "store"}, {"path", context_.store.blob(hash)}, {"sha256", hash}};
+  return {
+      {"name", file->name}, {"origin", "store"}, {"path", context_.store.blob(file->sha256)}, {"sha256", file->sha256}};
 }
 
 Json HostPip::describe(const Requirement& requirement) const {

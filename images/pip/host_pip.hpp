@@ -39,7 +39,4 @@ class HostPip {
   Strings urls_;
 };
 
-// The pins of the tools that build a source package.
-Packages build_tools(const Package& package);
-
 }  // namespace reprobox::images::pip

@@ -1,11 +1,8 @@
 #include "images/pip/installer.hpp"
 
-#include <atomic>
-#include <future>
-#include <thread>
-
 #include "images/pip/host_pip.hpp"
 #include "sandbox/base/error.hpp"
+#include "sandbox/base/parallel.hpp"
 #include "sandbox/base/progress.hpp"
 #include "sandbox/base/sha256.hpp"
 
@@ -80,19 +77,9 @@ std::string Installer::layer_of(const Package& package, const Python& python, co
 
 Strings Installer::layers_of(const Packages& packages, const Python& python, const std::string& site) {
   Strings layers(packages.size());
-  std::atomic<std::size_t> next = 0;
-  const auto work = [&] {
-    try {
-      for (std::size_t i = next++; i < packages.size(); i = next++) layers[i] = layer_of(packages[i], python, site);
-    } catch (...) {
-      next = packages.size();
-      throw;
-    }
-  };
-  std::vector<std::future<void>> workers(std::clamp(std::thread::hardware_concurrency(), 1U, 8U) - 1);
-  for (auto& worker : workers) worker = std::async(std::launch::async, work);
-  work();
-  for (auto& worker : workers) worker.get();
+  constexpr std::size_t most_sandboxes = 8;
+  for_each_index(packages.size(), threads_up_to(most_sandboxes),
+                 [&](std::size_t index) { layers[index] = layer_of(packages[index], python, site); });
   return layers;
 }
 

@@ -36,9 +36,9 @@ constexpr std::array<KnownOption, 15> known_options{{
     {"--require-hashes", "", false},
 }};
 
-[[noreturn]] void refuse_line(std::string line, std::string_view why, std::string remedy) {
-  RE2::GlobalReplace(&line, R"(//[^/\s]*@)", "//");
-  throw Error(Fault::input, fmt::format("the pip line `{}` {}", printable_line(line, 200), why), std::move(remedy));
+[[noreturn]] void refuse_line(const std::string& line, std::string_view why, std::string remedy) {
+  throw Error(Fault::input, fmt::format("the pip line `{}` {}", printable_line(without_logins(line), 200), why),
+              std::move(remedy));
 }
 
 void refuse_variables(const std::string& line) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "images/merge/merge.hpp"
+#include "images/pins/stored_file.hpp"
 #include "images/pip/requirements.hpp"
 #include "images/pip/resolver.hpp"
 #include "images/pip/version.hpp"
@@ -59,7 +60,7 @@ class Pip final : public Manager {
     if (package.build.empty() || package.sha256.empty()) return package.version.empty() ? package.name : pin;
     const Json origin = detail(package, "origin");
     if (origin == "store" || origin == "url") {
-      return fmt::format("{} @ store:{}/{}", package.name, package.sha256, package.file);
+      return package.name + " @ " + StoredFile{package.sha256, package.file}.text();
     }
     return fmt::format("{} --hash=sha256:{}", pin, package.sha256);
   }
@@ -88,9 +89,19 @@ class Pip final : public Manager {
   Strings releases(const std::string& name, const Beneath&) override {
     const Strings all = ask_releases(host_, {name}).at(name);
     Strings finals = all;
-    std::erase_if(finals, is_prerelease);
+    std::erase_if(finals, pip::is_prerelease);
     return finals.empty() ? all : finals;
   }
+
+  std::map<std::string, Packages> published(const Strings& names, const Beneath&) override {
+    std::map<std::string, Packages> found;
+    for (const auto& [package, versions] : ask_releases(host_, names)) {
+      for (const std::string& version : versions) found[package].push_back({package, version});
+    }
+    return found;
+  }
+
+  bool is_prerelease(std::string_view version) const override { return pip::is_prerelease(version); }
 
   int compare(std::string_view version, std::string_view other) const override {
     return compare_versions(version, other);
@@ -137,10 +148,7 @@ class Pip final : public Manager {
  private:
   void add(const Strings& specs, Request& request) {
     host_.learn_sources(specs);
-    for (const std::string& spec : specs) {
-      Strings& list = request.specs[name()];
-      if (std::ranges::find(list, spec) == list.end()) list.push_back(spec);
-    }
+    for (const std::string& spec : specs) add_once(request.specs[name()], spec);
   }
 
   Context& context_;
@@ -152,10 +160,5 @@ class Pip final : public Manager {
 }  // namespace pip
 
 std::unique_ptr<Manager> make_pip(Context& context) { return std::make_unique<pip::Pip>(context); }
-
-std::map<std::string, Strings> pip_releases(Context& context, const Strings& names) {
-  pip::HostPip host(context);
-  return pip::ask_releases(host, names);
-}
 
 }  // namespace reprobox::images

@@ -11,7 +11,4 @@ namespace reprobox::images {
 
 std::unique_ptr<Manager> make_pip(Context& context);
 
-// Every published version of each package, pre-releases too, oldest first. One client answers for all of them.
-std::map<std::string, Strings> pip_releases(Context& context, const Strings& names);
-
 }  // namespace reprobox::images

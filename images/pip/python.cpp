@@ -74,7 +74,7 @@ sandbox::Spec script_spec(const Python& python, const Context& context, std::str
 void run_script(const sandbox::Spec& spec, Context& context, const std::string& action, const std::string& remedy) {
   const sandbox::Outcome outcome = context.launcher.run(spec);
   if (outcome.kind == sandbox::Kind::pass) return;
-  if (outcome.kind == sandbox::Kind::error) throw Error(Fault::machine, outcome.error, outcome.remedy);
+  sandbox::require_started(outcome);
   const bool disk_is_full = contains(outcome.err, "No space left on device");
   throw Error(disk_is_full ? Fault::machine : Fault::environment,
               fmt::format("cannot {} ({}):\n{}", action, outcome.signal.value_or(sandbox::kind_name(outcome.kind)),

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "images/pins/stored_file.hpp"
 #include "images/pip/line.hpp"
 #include "images/pip/source_folder.hpp"
 #include "sandbox/base/error.hpp"
@@ -106,7 +107,7 @@ class RequirementsReader {
   }
 
   static bool is_local(const std::string& location) {
-    return !location.empty() && !is_web_address(location) && !location.starts_with("store:");
+    return !location.empty() && !is_web_address(location) && !is_stored(location);
   }
 
   // Lists are as often written from the project's top as from their own folder, so both are tried.
@@ -126,14 +127,14 @@ class RequirementsReader {
     if (fs::is_directory(path)) {
       const TemporaryFolder scratch = store_.scratch();
       pack_source_folder(path, locate_, scratch.path() / "source");
-      return fmt::format("store:{}/source.tar", store_.add_file(scratch.path() / "source"));
+      return StoredFile{store_.add_file(scratch.path() / "source"), "source.tar"}.text();
     }
     if (!fs::is_regular_file(path) || !is_package_file(name)) {
       throw Error(Fault::input, fmt::format("{} is neither a wheel nor a source package", name),
                   "To read a requirements file, write -r before it.");
     }
     RE2::GlobalReplace(&name, R"([^\w.+!-])", "_");
-    return fmt::format("store:{}/{}", store_.add_file(path), name);
+    return StoredFile{store_.add_file(path), name}.text();
   }
 
   const Locate& locate_;

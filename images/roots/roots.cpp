@@ -8,6 +8,7 @@
 #include "images/apt/solve.hpp"
 #include "images/archive/archive.hpp"
 #include "images/archive/folder_as_root.hpp"
+#include "images/pins/stored_file.hpp"
 #include "images/roots/oci.hpp"
 #include "images/roots/registry.hpp"
 #include "sandbox/base/progress.hpp"
@@ -22,8 +23,8 @@ bool names_file(std::string_view os) { return os.starts_with("tar:") || os.start
 
 // The hash in tar:store:SHA256/NAME.
 std::optional<std::string> blob_in(const std::string& os) {
-  const Strings parts = split(os, ":/");
-  return parts.size() > 3 && parts[1] == "store" && is_sha256(parts[2]) ? std::optional(parts[2]) : std::nullopt;
+  const std::optional<StoredFile> file = read_stored_file(os.substr(os.find(':') + 1));
+  return file ? std::optional(file->sha256) : std::nullopt;
 }
 
 Error unknown_os(const std::string& os) {
@@ -117,7 +118,7 @@ std::string Roots::stored(const fs::path& path) {
     if (changed < std::time(nullptr) - 1) store.remember(question, hash);
   }
   const fs::path name = path.has_filename() ? path.filename() : path.parent_path().filename();
-  return fmt::format("store:{}/{}", hash, printable_line(name.native()));
+  return StoredFile{hash, printable_line(name.native())}.text();
 }
 
 Packages Roots::resolve(const std::string& os, const std::string& arch) {

@@ -2,6 +2,7 @@
 
 #include "runner/bisect/refinement.hpp"
 #include "runner/delta/priors.hpp"
+#include "runner/evidence/backtrace.hpp"
 #include "sandbox/base/error.hpp"
 
 namespace reprobox {
@@ -21,11 +22,7 @@ std::string status_name(Status status) {
 
 Strings implicated_packages(const Record& record, images::Builder& builder) {
   if (!record.lock || !record.lock->baseline || !record.outcome) return {};
-  Strings paths;
-  for (const sandbox::Frame& frame : record.outcome->frames) {
-    // Nearly every backtrace passes through the C library, which says nothing.
-    if (!frame.module.starts_with("libc.so") && std::ranges::count(paths, frame.path) == 0) paths.push_back(frame.path);
-  }
+  Strings paths = evidence::telling_modules(record.outcome->frames);
   // The innermost frames of an abort are only the messenger, such as a logging library.
   if (record.outcome->signal == "SIGABRT") std::ranges::reverse(paths);
   return paths.empty() ? Strings() : builder.owners(record.lock->own, paths);

@@ -11,8 +11,8 @@ namespace {
 std::string version_in(const Json& value) { return value_text(value).substr(0, value_text(value).find('=')); }
 
 bool changes_version(const Delta& delta) {
-  return std::ranges::count(images::manager_names(), kind_of(delta.id)) > 0 && !delta.good.is_null() &&
-         !delta.bad.is_null() && version_in(delta.good) != version_in(delta.bad);
+  return images::find_ecosystem(kind_of(delta.id)) != nullptr && !delta.good.is_null() && !delta.bad.is_null() &&
+         version_in(delta.good) != version_in(delta.bad);
 }
 
 // How many packages change their version with this one, itself included.

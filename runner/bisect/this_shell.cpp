@@ -7,13 +7,14 @@
 #include <cstdio>
 #include <memory>
 
+#include "images/pins/manager.hpp"
 #include "sandbox/base/error.hpp"
 #include "sandbox/spec/spec.hpp"
 
 namespace reprobox {
 namespace {
 
-constexpr std::string_view standard_path = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
+std::string standard_path() { return images::default_variables().at("PATH"); }
 
 bool is_runnable(const fs::path& file) { return ::access(file.c_str(), X_OK) == 0 && !fs::is_directory(file); }
 
@@ -38,7 +39,7 @@ std::string home_of_this_user() {
 std::string clean_path(const Strings& user_path, Strings& command) {
   Strings clean;
   std::ranges::copy_if(user_path, std::back_inserter(clean), is_python_environment);
-  std::ranges::copy(split(standard_path, ":"), std::back_inserter(clean));
+  std::ranges::copy(split(standard_path(), ":"), std::back_inserter(clean));
   const bool has_folder = contains(command[0], "/");
   const auto folder =
       std::ranges::find_if(user_path, [&](const fs::path& candidate) { return is_runnable(candidate / command[0]); });
@@ -64,7 +65,7 @@ Manifest manifest_of_shell(Strings command, const Variables& shell) {
   own.environment.erase("env:_");  // the path of reprobox itself
 
   Side clean{.request = own.request};
-  const std::string path = shell.contains("PATH") ? shell.at("PATH") : std::string(standard_path);
+  const std::string path = shell.contains("PATH") ? shell.at("PATH") : standard_path();
   clean.environment["env:PATH"] = clean_path(split(path, ":"), command);
   clean.environment["env:LANG"] = "C.UTF-8";
   clean.environment["env:HOME"] = shell.contains("HOME") ? shell.at("HOME") : home_of_this_user();

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "images/pins/stored_file.hpp"
 #include "runner/manifest/writer.hpp"
 #include "sandbox/base/error.hpp"
-#include "sandbox/base/sha256.hpp"
 
 namespace reprobox {
 namespace {
@@ -37,15 +37,13 @@ class BlobNamer {
 
 // store:SHA256/NAME becomes a path that is read back to the same words, so the lock still fits.
 void point_at_local_file(std::string& spec, BlobNamer& namer) {
-  const std::size_t at = spec.find("store:");
-  if (at == std::string::npos || !is_sha256(spec.substr(at + 6, 64))) return;
-  const std::string hash = spec.substr(at + 6, 64);
-  const std::string rest = spec.substr(at + 6, spec.find_first_of(";[", at) - at - 6);
-  const std::string stored = trim(rest);
-  const bool is_sound = fs::path(stored).parent_path() == hash && !stored.ends_with('.') && !stored.ends_with('/');
-  const std::string name = "local/" + (is_sound && is_portable_name(stored) ? stored : hash + "/file");
-  namer.blobs[name] = {hash};
-  spec.replace(at, 6 + stored.size(), "./" + name);
+  const std::optional<images::StoredFile> file = images::stored_file_in(spec);
+  if (!file) return;
+  const std::string stored = file->sha256 + "/" + file->name;
+  const std::string name =
+      "local/" + (is_portable_name(stored) && !stored.ends_with('.') ? stored : file->sha256 + "/file");
+  namer.blobs[name] = {file->sha256};
+  spec = replace_all(spec, file->text(), "./" + name);
 }
 
 void point_at_bundle(Side& side, const std::string& folder, BlobNamer& namer) {

@@ -17,7 +17,8 @@ Strings things_taken(const Draft& draft) {
   const auto section = [&](const char* key) { return document.value(key, Json::object()).get<Json::object_t>(); };
   Strings lines{fmt::format("{} on {}", value_text(document.at("os")), value_text(document.at("arch")))};
   const auto add = [&](std::string_view noun, const Strings& names, std::size_t most) {
-    if (!names.empty()) lines.push_back(fmt::format("{}: {}", counted(names.size(), noun), some_of(names, most)));
+    if (!names.empty())
+      lines.push_back(fmt::format("{}: {}", counted(names.size(), noun), listed_briefly(names, most + 1)));
   };
   for (const auto& [manager, specs] : section("packages")) {
     Strings names;

@@ -28,7 +28,4 @@ struct Draft {
   Strings not_carried;
 };
 
-// "a, b, c and 4 more"
-std::string some_of(const Strings& items, std::size_t most = 6);
-
 }  // namespace reprobox::capture

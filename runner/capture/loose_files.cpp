@@ -59,12 +59,13 @@ class Taker {
   void finish() {
     take_small_files();
     take_folders();
-    if (!private_.empty()) draft_.withheld.push_back("private, so not taken: " + some_of(private_, 20));
+    if (!private_.empty()) draft_.withheld.push_back("private, so not taken: " + listed_briefly(private_, 21));
     if (!large_.empty()) {
-      draft_.not_carried.push_back(fmt::format("too large to take unasked: {}; see --max-file-size", some_of(large_)));
+      draft_.not_carried.push_back(
+          fmt::format("too large to take unasked: {}; see --max-file-size", listed_briefly(large_, 7)));
     }
     if (!unreadable_.empty())
-      draft_.not_carried.push_back("sockets, pipes and unreadable files: " + some_of(unreadable_));
+      draft_.not_carried.push_back("sockets, pipes and unreadable files: " + listed_briefly(unreadable_, 7));
   }
 
  private:
@@ -184,12 +185,12 @@ void take_loose_files(const Observation& seen, const Inventory& inventory, const
   taker.finish();
   for (const std::string& path : inventory.removed) draft.document["files"][path] = nullptr;
   if (!overwritten.empty())
-    draft.not_carried.push_back("what these held before the command changed them: " + some_of(overwritten));
+    draft.not_carried.push_back("what these held before the command changed them: " + listed_briefly(overwritten, 7));
   Strings foreign;
   std::ranges::copy_if(inventory.foreign, std::back_inserter(foreign), is_regular);
   if (!foreign.empty()) {
     draft.not_carried.push_back("files of another system's packages, or of a second conda environment: " +
-                                some_of(foreign));
+                                listed_briefly(foreign, 7));
   }
 }
 

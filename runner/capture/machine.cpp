@@ -94,8 +94,8 @@ void name_what_stays_behind(const Observation& seen, Draft& draft) {
                                [&](const fs::path& library) { return library.filename().native().starts_with(start); });
   };
   if (gpus.empty() && loads("libcuda.so")) gpus.emplace_back("its driver, libcuda");
-  if (!gpus.empty()) draft.not_carried.push_back(fmt::format("the GPU ({})", some_of(gpus, 3)));
-  if (!devices.empty()) draft.not_carried.push_back("the devices " + some_of(devices));
+  if (!gpus.empty()) draft.not_carried.push_back(fmt::format("the GPU ({})", listed_briefly(gpus, 4)));
+  if (!devices.empty()) draft.not_carried.push_back("the devices " + listed_briefly(devices, 7));
   if (seen.activity.network) {
     draft.not_carried.emplace_back("the network, which the command used; `network: true` gives the sandbox its host's");
   }

@@ -39,9 +39,8 @@ std::vector<Substitute> substitutes_from(images::Builder& builder, images::Reque
     return replace_gone(builder, request, manager);
   } catch (const Error& error) {
     if (error.fault() == Fault::interrupt) throw;
-    const std::string_view reason = error.what();
     draft.unchecked.push_back(
-        fmt::format("whether these {} versions are still served: {}", manager, reason.substr(0, reason.find('\n'))));
+        fmt::format("whether these {} versions are still served: {}", manager, first_line(error.what())));
     draft.comments[fmt::format("/packages/{}/0", manager)] = "as installed; the archive was not asked about these";
     return {};
   }

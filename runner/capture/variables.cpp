@@ -76,7 +76,7 @@ void take_variables(const Observation& seen, const Inventory& inventory, const R
     variables["PATH"] = path;
   if (!variables.empty()) draft.document["env"] = variables;
   if (!left_out.empty())
-    draft.withheld.push_back("variables that only describe this session: " + some_of(left_out, 12));
+    draft.withheld.push_back("variables that only describe this session: " + listed_briefly(left_out, 13));
 }
 
 }  // namespace reprobox::capture

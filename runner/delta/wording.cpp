@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "images/build/ecosystems.hpp"
 #include "runner/manifest/settings.hpp"
 
 namespace reprobox {
@@ -13,29 +14,37 @@ constexpr std::size_t widest_value = 100;
 
 // {0} is the name in the id, and {1} the value.
 struct Wording {
-  const char* subject;
-  const char* nothing;  // what null means
-  const char* noun;     // for counting
-  const char* set;
-  const char* unset;
+  std::string subject;
+  std::string nothing;  // what null means
+  std::string noun;     // for counting
+  std::string set;
+  std::string unset;
 };
 
-const Wording& wording_of(const std::string& id) {
-  static const std::map<std::string, Wording> table{
+std::map<std::string, Wording> wordings_by_kind() {
+  std::map<std::string, Wording> table{
       {"env", {"{0}", "not set", "variable", "{0}={1}", "unset {0}"}},
       {"file", {"{0}", "absent", "file", "let {0} be {1}", "remove {0}"}},
       {"limit", {"the {0} limit", "the default", "limit", "limits: {{{0}: {1}}}", "limits: {{{0}: {1}}}"}},
       {"system", {"the {0} setting", "the default", "setting", "system: {{{0}: {1}}}", "system: {{{0}: {1}}}"}},
       {"syscall", {"the system call {0}", "allowed", "syscall rule", "syscalls: {{{0}: {1}}}", "allow the call {0}"}},
-      {"apt", {"apt package {0}", "not installed", "package", "apt: {0}={1}", "remove apt package {0}"}},
-      {"conda", {"conda package {0}", "not installed", "package", "conda: {0}={1}", "remove conda package {0}"}},
-      {"pip", {"pip package {0}", "not installed", "package", "pip: {0}=={1}", "remove pip package {0}"}},
       {"os", {"the OS", "none", "", "os: {1}", "os: {1}"}},
       {"arch", {"the architecture", "native", "", "arch: {1}", "arch: {1}"}},
       {"cpu", {"the CPU", "native", "", "cpu: {1}", "cpu: native"}},
       {"setup", {"the setup", "none", "", "setup: {1}", "leave the setup out"}},
       {"script", {"the script", "none", "", "script: {1}", "script: {1}"}},
   };
+  for (const images::Ecosystem& ecosystem : images::ecosystems()) {
+    const std::string name(ecosystem.name);
+    const std::string subject = name + " package {0}";
+    table[name] = {subject, "not installed", "package", name + ": {0}" + std::string(ecosystem.equals) + "{1}",
+                   "remove " + subject};
+  }
+  return table;
+}
+
+const Wording& wording_of(const std::string& id) {
+  static const std::map<std::string, Wording> table = wordings_by_kind();
   static const Wording unknown{"{0}", "not there", "difference", "{0}: {1}", "remove {0}"};
   const auto found = table.find(kind_of(id));
   return found == table.end() ? unknown : found->second;

@@ -143,6 +143,14 @@ std::string backtrace_line(const std::vector<Frame>& frames) {
   return runaway_recursion(frames).empty() ? line : line + " < ... (deep recursion)";
 }
 
+Strings telling_modules(const std::vector<Frame>& frames) {
+  Strings paths;
+  for (const Frame& frame : frames) {
+    if (!frame.path.empty() && !frame.module.starts_with("libc.so")) add_once(paths, frame.path);
+  }
+  return paths;
+}
+
 bool same_crash(const std::vector<Frame>& one, const std::vector<Frame>& other) {
   return overlap(runaway_recursion(one), runaway_recursion(other)) || same_site(site_of(one), site_of(other));
 }

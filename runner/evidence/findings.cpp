@@ -34,9 +34,4 @@ int Comparison::ties_of(const std::string& path) const {
   return name.size() >= shortest_name && has_word(last_lines(failure.err, 8), name) ? weight::tie : 0;
 }
 
-std::string without_usr(const std::string& path) {
-  const bool merged = path.starts_with("/usr/lib") || path.starts_with("/usr/bin/") || path.starts_with("/usr/sbin/");
-  return merged ? path.substr(4) : path;
-}
-
 }  // namespace reprobox::evidence

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "sandbox/base/files.hpp"
 #include "sandbox/spec/outcome.hpp"
 
 namespace reprobox::evidence {
@@ -39,9 +40,6 @@ struct Comparison {
   // For a module among the innermost frames, or a name in the last lines of stderr.
   int ties_of(const std::string& path) const;
 };
-
-// Debian has moved /lib and /bin into /usr, and programs use both names.
-std::string without_usr(const std::string& path);
 
 Findings rebound_symbols(const Comparison& runs);
 Findings exchanged_libraries(const Comparison& runs);

@@ -65,7 +65,7 @@ Strings flip_lines(const Deltas& flip, bool towards_pass) {
   return lines;
 }
 
-Sections exploration_sections(const Record& record) {
+Exploration exploration_of(const Record& record) {
   if (record.explore.is_null()) return {};
   Exploration found;
   try {
@@ -74,6 +74,12 @@ Sections exploration_sections(const Record& record) {
     throw Error(Fault::input, fmt::format("the record is damaged in `explore`: {}", error.what()), "Get a fresh copy.");
   }
   found.evidence.resize(found.flips.size());
+  return found;
+}
+
+Sections exploration_sections(const Record& record) {
+  if (record.explore.is_null()) return {};
+  const Exploration found = exploration_of(record);
   Sections sections;
   for (std::size_t index = 0; index < found.flips.size(); ++index) sections.push_back(flip_section(found, index));
   if (found.flips.empty()) sections.push_back({"No flip", {printable_line(found.reason)}});

@@ -33,6 +33,9 @@ struct Exploration {
 
 REPROBOX_DECLARE_JSON(Exploration);
 
+// Empty unless the record explored. Damage is an input fault.
+Exploration exploration_of(const Record& record);
+
 // A flip of a record, in words: "LD_PRELOAD=libjemalloc.so.2".
 Strings flip_lines(const Deltas& flip, bool towards_pass);
 

@@ -84,7 +84,7 @@ class Itinerary {
       if (is_new) place->second.changes = version_changes(builder_, origin_, package);
     } catch (const Error& error) {
       if (error.fault() == Fault::interrupt) throw;
-      explorer_.leave_untried(versions_name(package), split_lines(error.what()).at(0));
+      explorer_.leave_untried(versions_name(package), first_line(error.what()));
     }
     return place->second;
   }
@@ -156,9 +156,7 @@ Exploration explore_around(const Record& record, Prober& prober, Lab& lab, image
 
 Strings topics_of(const Catalogue& catalogue) {
   Strings topics{"own", "versions"};
-  for (const Entry& entry : catalogue) {
-    if (std::ranges::count(topics, entry.topic) == 0) topics.push_back(entry.topic);
-  }
+  for (const Entry& entry : catalogue) add_once(topics, entry.topic);
   return topics;
 }
 

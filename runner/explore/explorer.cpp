@@ -23,8 +23,6 @@ Changes members_of(const Changes& group, const search::Mix& mix) {
   return members;
 }
 
-std::string first_line_of(const std::string& text) { return text.substr(0, text.find('\n')); }
-
 }  // namespace
 
 void Explorer::try_changes(const Changes& changes) {
@@ -58,7 +56,7 @@ Explorer::SharedPins Explorer::install(const Changes& changes) {
     return pins;
   } catch (const Error& error) {
     if (error.fault() == Fault::interrupt) throw;
-    if (changes.size() == 1) leave_untried(changes[0].name, first_line_of(error.what()));
+    if (changes.size() == 1) leave_untried(changes[0].name, first_line(error.what()));
     return nullptr;
   }
 }
@@ -111,7 +109,7 @@ Changes Explorer::culprits_in(const Changes& group, const Effect& effect, const 
 void Explorer::judge_alone(const Changes& culprits, const Seen& seen, int retries) {
   if (seen.effect.kind == Effect::Kind::other) return settle(culprits, found_.other_effect);
   if (seen.effect.kind == Effect::Kind::unbuilt) {
-    for (const Change& change : culprits) leave_untried(change.name, first_line_of(seen.outcome.error));
+    for (const Change& change : culprits) leave_untried(change.name, first_line(seen.outcome.error));
     return;
   }
   const SharedPins pins = install(culprits);

@@ -6,29 +6,22 @@
 
 #include "images/mix/changes.hpp"
 #include "images/mix/versions.hpp"
+#include "runner/evidence/backtrace.hpp"
 
 namespace reprobox::explore {
 namespace {
 
 constexpr std::size_t most_paths = 40;
 
-void add_once(const std::string& item, Strings& items) {
-  if (std::ranges::count(items, item) == 0) items.push_back(item);
-}
-
 // Innermost first: frames come in that order, and a Python traceback in the other.
 Strings paths_in_failure(const sandbox::Outcome& outcome) {
-  Strings paths;
-  for (const sandbox::Frame& frame : outcome.frames) {
-    // Nearly every backtrace passes through the C library, which says nothing.
-    if (!frame.path.empty() && !frame.module.starts_with("libc.so")) add_once(frame.path, paths);
-  }
+  Strings paths = evidence::telling_modules(outcome.frames);
   static const RE2 path(R"(((?:/[\w.+@-]+){3,}))", RE2::Latin1);
   const std::string tail = outcome.kind == sandbox::Kind::pass ? "" : last_lines(outcome.err, 60);
   Strings named;
   re2::StringPiece rest(tail);
   for (std::string found; RE2::FindAndConsume(&rest, path, &found);) named.push_back(found);
-  std::for_each(named.rbegin(), named.rend(), [&](const std::string& found) { add_once(found, paths); });
+  std::for_each(named.rbegin(), named.rend(), [&](const std::string& found) { add_once(paths, found); });
   paths.resize(std::min(paths.size(), most_paths));
   return paths;
 }
@@ -52,7 +45,7 @@ Strings packages_asked_for(images::Builder& builder, const Origin& origin) {
     for (const std::string& spec : specs) {
       // An apt archive serves about one version of each package. Another OS release stands for the others.
       const std::string name = builder.manager(manager).name_in(spec);
-      if (manager != "apt" && installed.contains(name)) add_once(manager + ":" + name, ids);
+      if (manager != "apt" && installed.contains(name)) add_once(ids, manager + ":" + name);
     }
   }
   const std::string text = ids.empty() ? "" : script_and_files(builder, origin.side.environment);
@@ -68,7 +61,7 @@ Strings packages_asked_for(images::Builder& builder, const Origin& origin) {
 Strings packages_involved(images::Builder& builder, const Origin& origin, const sandbox::Outcome& outcome) {
   Strings ids;
   for (const std::string& path : paths_in_failure(outcome)) {
-    for (const std::string& id : builder.owners(origin.pins, {path})) add_once(id, ids);
+    for (const std::string& id : builder.owners(origin.pins, {path})) add_once(ids, id);
   }
   return ids.empty() ? packages_asked_for(builder, origin) : ids;
 }
@@ -77,10 +70,10 @@ Strings spread_around(const Strings& releases, std::size_t place) {
   Strings spread;
   if (place + 1 < releases.size()) spread.push_back(releases.back());
   for (std::size_t distance = 1; distance < releases.size(); distance *= 2) {
-    if (place + distance < releases.size()) add_once(releases[place + distance], spread);
-    if (distance <= place) add_once(releases[place - distance], spread);
+    if (place + distance < releases.size()) add_once(spread, releases[place + distance]);
+    if (distance <= place) add_once(spread, releases[place - distance]);
   }
-  if (place > 0) add_once(releases.front(), spread);
+  if (place > 0) add_once(spread, releases.front());
   return spread;
 }
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "images/pins/stored_file.hpp"
 #include "runner/export/steps.hpp"
-#include "sandbox/base/sha256.hpp"
 
 namespace reprobox::docker {
 namespace {
@@ -48,10 +48,9 @@ class PackageSteps {
 
   // The name beside the Dockerfile of the file that `spec` names as store:SHA256/NAME, if it names one.
   std::optional<std::string> local_file(const std::string& spec) {
-    const std::size_t at = spec.find("store:");
-    const std::string hash = at == std::string::npos ? "" : spec.substr(at + 6, 64);
-    if (!is_sha256(hash)) return std::nullopt;
-    const std::string name = fs::path(spec.substr(at, spec.find_first_of(" ;[", at) - at)).filename();
+    const std::optional<images::StoredFile> file = images::stored_file_in(spec);
+    if (!file) return std::nullopt;
+    const auto& [hash, name] = *file;
     std::string path = fmt::format("packages/{}/{}", hash.substr(0, 12),
                                    is_plain_path(name) && !name.starts_with('.') ? name : "file");
     out_.files[fmt::format("{}/{}", image_files_folder, path)] = {.sha256 = hash};

@@ -1,3 +1,4 @@
+#include "images/roots/oci.hpp"
 #include "runner/export/steps.hpp"
 #include "runner/manifest/settings.hpp"
 #include "sandbox/confine/syscall_names.hpp"
@@ -120,9 +121,8 @@ Json setting_of(const Side& side, const std::string& id) {
 }
 
 std::string platform_of(const std::string& arch) {
-  static const std::map<std::string, std::string> names{
-      {"i386", "386"}, {"armhf", "arm/v7"}, {"armel", "arm/v5"}, {"ppc64el", "ppc64le"}, {"mips64el", "mips64le"}};
-  return "linux/" + (names.contains(arch) ? names.at(arch) : arch);
+  const images::Platform platform = images::platform_of(arch);
+  return "linux/" + platform.architecture + (platform.variant.empty() ? "" : "/" + platform.variant);
 }
 
 Strings plan_run(const Subject& subject, Export& out) { return RunPlan(subject, out).make(); }

@@ -4,6 +4,8 @@
 #include <functional>
 #include <set>
 
+#include "images/build/ecosystems.hpp"
+
 namespace reprobox::pasted {
 namespace {
 
@@ -11,7 +13,7 @@ using FactFilter = std::function<bool(const Entry&, const Fact&)>;
 
 // Package names may differ in spelling, and one list may give builds where the other does not.
 bool agree(const Fact& one, const Fact& other) {
-  const bool is_package = one.kind == "pip" || one.kind == "conda" || one.kind == "apt";
+  const bool is_package = images::find_ecosystem(one.kind) != nullptr;
   if (!is_package) return one.value == other.value || one.kind == "other os";
   const auto after_name = [](const Fact& fact) {
     return fact.value.substr(std::min(fact.value.find_first_of("=<>!~ "), fact.value.size())) + "=";

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "images/build/ecosystems.hpp"
 #include "runner/import/choice.hpp"
 #include "runner/import/releases.hpp"
 
@@ -43,7 +44,7 @@ class SideMaker {
   DraftSide make() {
     choose_system();
     for (const auto& [entry, fact] : choice_.facts) {
-      const bool is_package = fact->kind == "apt" || fact->kind == "conda" || fact->kind == "pip";
+      const bool is_package = images::find_ecosystem(fact->kind) != nullptr;
       const bool is_setting = fact->kind == "env" || fact->kind == "limits" || fact->kind == "system";
       const std::string why = is_package ? add_package(*fact) : is_setting ? add_setting(*fact) : "";
       if (!why.empty()) entry->left_out = why;
@@ -59,9 +60,7 @@ class SideMaker {
   }
 
  private:
-  void note(const std::string& text) {
-    if (std::ranges::count(notes_, text) == 0) notes_.push_back(text);
-  }
+  void note(const std::string& text) { add_once(notes_, text); }
 
   void choose_system() {
     side_.os = choice_.value("os").empty() ? std::string(default_os) : choice_.value("os");

@@ -71,7 +71,7 @@ void use_nearest_in(DraftSide& side, images::Builder& builder, Strings& marks) {
     }
     const std::string mark =
         substitute.given.empty() ? substitute.mark() : fmt::format("{} for {}", substitute.given, substitute.asked);
-    if (std::ranges::count(marks, mark) == 0) marks.push_back(mark);
+    add_once(marks, mark);
   }
   side.specs = request.specs;
 }

@@ -5,9 +5,6 @@
 
 #include <algorithm>
 
-#include "images/conda/conda.hpp"
-#include "images/pip/pip.hpp"
-#include "images/pip/version.hpp"
 #include "sandbox/base/progress.hpp"
 
 namespace reprobox {
@@ -22,8 +19,6 @@ struct ExactPin {
   std::string marker;
 };
 
-using Served = std::map<std::string, images::Packages>;
-
 std::vector<ExactPin> exact_pins(Strings& specs, const images::Manager& manager) {
   static const RE2 form(R"((\w[\w.+:-]*(?:\[[^\]]*\])?==?)([\w.+!~:-]+)(?:=([\w.+]+))?(;.*)?)");
   std::vector<ExactPin> pins;
@@ -37,33 +32,16 @@ std::vector<ExactPin> exact_pins(Strings& specs, const images::Manager& manager)
   return pins;
 }
 
-Served served_of(images::Builder& builder, const images::Request& request, const std::string& manager,
-                 const Strings& names) {
-  if (manager == "conda") return images::conda_builds(builder.context(), names, request.arch);
-  std::map<std::string, Strings> releases;
-  if (manager == "pip") {
-    releases = images::pip_releases(builder.context(), names);
-  } else {
-    const images::Pins bare{request.os, request.arch, {}, {}};
-    const images::Beneath beneath = builder.beneath(manager, bare);
-    for (const std::string& name : names) releases[name] = builder.manager(manager).releases(name, beneath);
-  }
-  Served served;
-  for (const auto& [name, versions] : releases) {
-    for (const std::string& version : versions) served[name].emplace_back().version = version;
-  }
-  return served;
-}
-
 std::string served_spec(const ExactPin& pin, const images::Packages& served, const images::Manager& manager) {
   if (served.empty()) return "";
-  const bool names_a_series = manager.name() == "conda" && pin.build.empty() && !pin.before.ends_with("==");
+  const bool names_a_series =
+      images::ecosystem_named(manager.name()).shows_build && pin.build.empty() && !pin.before.ends_with("==");
   Strings versions;
   for (const images::Package& package : served) {
     const bool same = manager.compare(package.version, pin.version) == 0 ||
                       (names_a_series && package.version.starts_with(pin.version + "."));
     if (same && (pin.build.empty() || pin.build == package.build)) return *pin.spec;
-    if (manager.name() != "pip" || !images::pip::is_prerelease(package.version)) versions.push_back(package.version);
+    if (!manager.is_prerelease(package.version)) versions.push_back(package.version);
   }
   if (versions.empty()) versions.push_back(served.back().version);
   // Without a build, conda's solver picks the one that suits the other packages.
@@ -98,7 +76,9 @@ std::vector<Substitute> replace_gone(images::Builder& builder, images::Request& 
   Strings names(pins.size());
   std::ranges::transform(pins, names.begin(), &ExactPin::name);
   progress::status(fmt::format("Looking up {}", counted(names.size(), manager + " package")));
-  Served served = served_of(builder, request, manager, names);
+  const images::Pins bare{request.os, request.arch};
+  std::map<std::string, images::Packages> served =
+      builder.manager(manager).published(names, builder.beneath(manager, bare));
   progress::status("");
 
   std::vector<Substitute> substitutes;

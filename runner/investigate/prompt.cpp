@@ -38,7 +38,7 @@ int open_prompt(Workspace& workspace, Source source, const Visit& visit) {
         fmt::format("{} runs the script ({}). What you write vanishes on exit.", run_path, printable_line(script, 80)));
   }
   const sandbox::Outcome outcome = workspace.launcher().run(spec);
-  if (outcome.kind == sandbox::Kind::error) throw Error(Fault::machine, outcome.error, outcome.remedy);
+  sandbox::require_started(outcome);
   for (const std::string& sentence : outcome.missing) progress::warn(sentence);
   return outcome.exit.value_or(128 + sandbox::signal_number(outcome.signal.value_or("")).value_or(0));
 }

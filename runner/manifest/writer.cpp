@@ -1,5 +1,9 @@
 #include "runner/manifest/writer.hpp"
 
+#include <algorithm>
+
+#include "images/build/ecosystems.hpp"
+
 namespace reprobox {
 namespace {
 
@@ -75,7 +79,8 @@ Json manifest_json(const Manifest& manifest) {
 
 std::string manifest_yaml(const Json& document, const yaml::Comments& comments) {
   Strings order = manifest_keys();
-  order.insert(order.end(), {"apt", "conda", "pip", "text", "from", "sha256", "folder"});
+  std::ranges::copy(images::manager_names(), std::back_inserter(order));
+  order.insert(order.end(), {"text", "from", "sha256", "folder"});
   return yaml::emit(document, order, comments);
 }
 

@@ -1,12 +1,12 @@
 #include "runner/record/host_facts.hpp"
 
-#include <sched.h>
 #include <sys/utsname.h>
 
 #include <algorithm>
 #include <fstream>
 
 #include "sandbox/base/error.hpp"
+#include "sandbox/confine/affinity.hpp"
 #include "sandbox/spec/spec.hpp"
 
 namespace reprobox {
@@ -26,10 +26,10 @@ REPROBOX_DEFINE_JSON(HostFacts, kernel, arch, cpu, cpu_flags, cpus)
 HostFacts this_host() {
   utsname system{};
   check(::uname(&system), "read the kernel's version");
-  cpu_set_t usable;
-  check(::sched_getaffinity(0, sizeof usable, &usable), "count the CPUs");
-  HostFacts host{
-      .kernel = system.release, .arch = sandbox::host_arch(), .cpus = static_cast<unsigned>(CPU_COUNT(&usable))};
+
+  HostFacts host{.kernel = system.release,
+                 .arch = sandbox::host_arch(),
+                 .cpus = static_cast<unsigned>(sandbox::allowed_cpus().size())};
   // The first CPU stands for all: the kernel makes this file slowly on a large machine.
   std::ifstream cpuinfo("/proc/cpuinfo");
   for (std::string line; std::getline(cpuinfo, line) && contains(line, ":");) {

@@ -33,7 +33,7 @@ std::string failure_words(const Record& record) {
 
 std::string title_of(const Record& record) {
   if (!record.outcome) return "An environment that has not been run";
-  const std::vector<Deltas> flips = flips_of(record);
+  const std::vector<Deltas> flips = explore::exploration_of(record).flips;
   if (record.outcome->kind == Kind::pass) {
     return flips.empty() ? "The script passes" : "The script passes, but fails when " + deltas_in_words(flips[0]);
   }

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <set>
 
+#include "images/build/ecosystems.hpp"
 #include "images/pins/manager.hpp"
 #include "runner/delta/wording.hpp"
+#include "runner/explore/exploration.hpp"
 #include "sandbox/base/error.hpp"
 
 namespace reprobox::report {
@@ -80,27 +82,19 @@ Versions versions_of(const images::Pins& pins) {
     if (package.file.ends_with(".deb")) versions["apt:" + package.name] = package.version;
   }
   for (const auto& [manager, packages] : pins.packages) {
+    const images::Ecosystem* ecosystem = images::find_ecosystem(manager);
     for (const images::Package& package : packages) {
-      const bool has_build = manager == "conda" && !package.build.empty();
+      const bool has_build = ecosystem != nullptr && ecosystem->shows_build && !package.build.empty();
       versions[manager + ":" + package.name] = has_build ? package.version + "=" + package.build : package.version;
     }
   }
   return versions;
 }
 
-std::vector<Deltas> flips_of(const Record& record) {
-  try {
-    return record.explore.contains("flips") ? record.explore["flips"].get<std::vector<Deltas>>()
-                                            : std::vector<Deltas>();
-  } catch (const Json::exception& error) {
-    throw Error(Fault::input, fmt::format("the record is damaged in `explore`: {}", error.what()), "Get a fresh copy.");
-  }
-}
-
 std::vector<Difference> differences_of(const Record& record) {
   std::vector<Difference> differences;
   if (!record.bisect) {
-    for (const Deltas& flip : flips_of(record)) {
+    for (const Deltas& flip : explore::exploration_of(record).flips) {
       for (const Delta& delta : flip) differences.push_back({delta, Role::cause});
     }
     if (!record.explore.is_null()) return differences;

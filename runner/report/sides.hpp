@@ -8,9 +8,6 @@ namespace reprobox::report {
 // Those of the search or, if there was none, all that the manifest and the lock show.
 std::vector<Difference> differences_of(const Record& record);
 
-// What an exploration found to flip the outcome.
-std::vector<Deltas> flips_of(const Record& record);
-
 Strings held_equal(const Record& record, const std::vector<Difference>& differences);
 
 // env:PATH for "items env:PATH in cause 2".

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "images/pins/stored_file.hpp"
 #include "runner/manifest/writer.hpp"
 #include "sandbox/base/sha256.hpp"
 
@@ -23,7 +24,7 @@ bool is_fixed_vocabulary(const std::string& key) {
 
 // To a shell, a bare <redacted> is two redirections.
 std::string quote_markers_for_shell(const std::string& script) {
-  if (script.starts_with("#!") && !contains(script.substr(0, script.find('\n')), "sh")) return script;
+  if (script.starts_with("#!") && !contains(first_line(script), "sh")) return script;
   std::string result;
   char closer = 0;  // of the quotes or the comment that we are in
   for (std::size_t at = 0; at < script.size(); ++at) {
@@ -188,7 +189,7 @@ class RecordRedaction {
   }
 
   void rewrite_spec(std::string& spec) {
-    if (contains(spec, "/") && !contains(spec, "store:")) spec = redactor_.text(spec);
+    if (contains(spec, "/") && !images::stored_file_in(spec)) spec = redactor_.text(spec);
   }
 
   Environment own_;

@@ -121,7 +121,7 @@ std::unique_ptr<Executor> make_slurm_executor(images::Builder& builder, const Re
                 "Run reprobox on a cluster's login node, or leave out --on to run the trials here.");
   }
   // A missing grant is refused here, before any job is asked for.
-  const SpecMaker checked(builder, record.manifest);
+  require_grants(record.manifest, builder.context().grants);
   const Strings options = split(images::configured("slurm_options").value_or(""));
   return std::make_unique<slurm::SlurmExecutor>(builder, record,
                                                 slurm::plan_seats(slurm::allocation_variables(), jobs, options));

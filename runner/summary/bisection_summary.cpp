@@ -10,18 +10,11 @@
 namespace reprobox {
 namespace {
 
-std::string some_of(Strings names, std::size_t most) {
-  if (names.size() > most) {
-    const std::size_t rest = names.size() - most + 1;
-    names.resize(most - 1);
-    names.push_back(fmt::format("{} more", rest));
-  }
-  return printable_line(listed(names));
-}
+std::string some_names(const Strings& names, std::size_t most) { return printable_line(listed_briefly(names, most)); }
 
 std::string some_subjects(Strings ids) {
   std::ranges::transform(ids, ids.begin(), subject_of);
-  return some_of(ids, 8);
+  return some_names(ids, 8);
 }
 
 void add_delta_lines(const Delta& delta, bool first, Strings& lines) {
@@ -30,11 +23,11 @@ void add_delta_lines(const Delta& delta, bool first, Strings& lines) {
     lines.push_back(
         printable_line(fmt::format("first bad release {}; last good {}", *delta.first_bad, *delta.last_good)));
   }
-  if (!delta.skipped.empty()) lines.push_back(some_of(delta.skipped, 5) + ", between them, could not be tested");
+  if (!delta.skipped.empty()) lines.push_back(some_names(delta.skipped, 5) + ", between them, could not be tested");
   if (delta.with.empty()) return;
   Strings names(delta.with.size());
   std::ranges::transform(delta.with, names.begin(), name_of);
-  lines.push_back(fmt::format("{} {} with it", some_of(names, 6), names.size() == 1 ? "moves" : "move"));
+  lines.push_back(fmt::format("{} {} with it", some_names(names, 6), names.size() == 1 ? "moves" : "move"));
 }
 
 bool fix_is_whole_cause(const Bisection& search) {
@@ -111,7 +104,7 @@ std::string ruled_out(const Bisection& search) {
     ids.push_back(delta.id);
     ids.insert(ids.end(), delta.with.begin(), delta.with.end());
   }
-  Strings parts{count_by_kind(ids, "other "), some_of(search.ruled_out_items, 5)};
+  Strings parts{count_by_kind(ids, "other "), some_names(search.ruled_out_items, 5)};
   std::erase(parts, "");
   return join(parts, "; ");
 }

@@ -56,8 +56,7 @@ Section headline(const Record& record) {
     case Kind::error:
       break;
   }
-  return {"Error",
-          {"the script did not start: " + printable_line(outcome.error.substr(0, outcome.error.find('\n')), 300)}};
+  return {"Error", {"the script did not start: " + printable_line(first_line(outcome.error), 300)}};
 }
 
 Section replay_section(const Replay& replay) {

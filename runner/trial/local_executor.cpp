@@ -1,13 +1,12 @@
 #include "runner/trial/local_executor.hpp"
 
-#include <atomic>
 #include <mutex>
 #include <set>
-#include <thread>
 
 #include "images/store/damage.hpp"
 #include "runner/trial/spec_maker.hpp"
 #include "sandbox/base/error.hpp"
+#include "sandbox/base/parallel.hpp"
 
 namespace reprobox {
 namespace {
@@ -34,28 +33,12 @@ class LocalExecutor final : public Executor {
 };
 
 void LocalExecutor::run(std::span<const Trial> trials, const Done& done) {
-  std::atomic<std::size_t> next = 0;
-  std::mutex mutex;
-  std::exception_ptr first_error;
-  const auto work = [&] {
-    try {
-      for (std::size_t index = next++; index < trials.size(); index = next++) {
-        sandbox::Outcome outcome = run_one(trials[index]);
-        const std::scoped_lock lock(mutex);
-        done(index, {std::move(outcome)});
-      }
-    } catch (...) {
-      next = trials.size();
-      const std::scoped_lock lock(mutex);
-      if (!first_error) first_error = std::current_exception();
-    }
-  };
-  {
-    std::vector<std::jthread> others;
-    for (std::size_t i = 1; i < std::min(width_, trials.size()); ++i) others.emplace_back(work);
-    work();
-  }
-  if (first_error) std::rethrow_exception(first_error);
+  std::mutex reporting;
+  for_each_index(trials.size(), width_, [&](std::size_t index) {
+    sandbox::Outcome outcome = run_one(trials[index]);
+    const std::scoped_lock lock(reporting);
+    done(index, {std::move(outcome)});
+  });
 }
 
 sandbox::Outcome LocalExecutor::run_one(const Trial& trial) {
@@ -67,7 +50,7 @@ sandbox::Outcome LocalExecutor::run_one(const Trial& trial) {
     return {.error = error.what(), .remedy = error.remedy()};
   }
   sandbox::Outcome outcome = context_.launcher.run(spec);
-  if (outcome.kind == sandbox::Kind::error) throw Error(Fault::machine, outcome.error, outcome.remedy);
+  sandbox::require_started(outcome);
   if (outcome.kind != sandbox::Kind::pass) rule_out_damage(spec.layers);
   return outcome;
 }

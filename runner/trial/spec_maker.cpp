@@ -61,7 +61,8 @@ std::string file_state(const fs::path& path) {
                      status.st_ctim.tv_nsec);
 }
 
-std::vector<sandbox::Mount> granted_mounts(const Manifest& manifest, const images::Grants& grants) {
+std::vector<sandbox::Mount> mounts_once_granted(const Manifest& manifest, const images::Grants& grants) {
+  if (manifest.network != Network::none) grants.require("network", "`network`");
   std::vector<sandbox::Mount> mounts;
   for (const auto& [target, mount] : manifest.mounts) {
     grants.require("mounts", fmt::format("mounting {} at {}{}", mount.host, target, mount.write ? " for writing" : ""));
@@ -72,15 +73,10 @@ std::vector<sandbox::Mount> granted_mounts(const Manifest& manifest, const image
 
 }  // namespace
 
-void require_grants(const Manifest& manifest, const images::Grants& grants) {
-  if (manifest.network != Network::none) grants.require("network", "`network`");
-  granted_mounts(manifest, grants);
-}
+void require_grants(const Manifest& manifest, const images::Grants& grants) { mounts_once_granted(manifest, grants); }
 
 SpecMaker::SpecMaker(images::Builder& builder, const Manifest& manifest)
-    : builder_(builder), mounts_(granted_mounts(manifest, builder.context().grants)), network_(manifest.network) {
-  require_grants(manifest, builder.context().grants);
-}
+    : builder_(builder), mounts_(mounts_once_granted(manifest, builder.context().grants)), network_(manifest.network) {}
 
 sandbox::Spec SpecMaker::make(const Trial& trial) {
   const Environment& environment = trial.environment;

@@ -64,6 +64,11 @@ bool is_beneath(const fs::path& path, const fs::path& folder) {
   return !relative.empty() && *relative.begin() != "..";
 }
 
+std::string without_usr(const std::string& path) {
+  const bool merged = path.starts_with("/usr/lib") || path.starts_with("/usr/bin/") || path.starts_with("/usr/sbin/");
+  return merged ? path.substr(4) : path;
+}
+
 TemporaryFolder::TemporaryFolder(const fs::path& parent) {
   fs::create_directories(parent);
   std::string name = (parent / "reprobox-XXXXXX").native();

@@ -28,6 +28,9 @@ void remove_tree(const fs::path& path);
 // Whether `path` is `folder` or lies under it, going by the names alone.
 bool is_beneath(const fs::path& path, const fs::path& folder);
 
+// Debian has moved /lib, /bin and /sbin into /usr, and programs and packages use both names.
+std::string without_usr(const std::string& path);
+
 class TemporaryFolder {
  public:
   explicit TemporaryFolder(const fs::path& parent = fs::temp_directory_path());

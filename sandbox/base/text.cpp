@@ -95,6 +95,21 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
 
 bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 
+void add_once(Strings& items, const std::string& item) {
+  if (std::ranges::find(items, item) == items.end()) items.push_back(item);
+}
+
+std::string without_logins(std::string text) {
+  for (std::size_t at = text.find("://"); at != std::string::npos; at = text.find("://", at + 1)) {
+    const std::size_t host = at + 3;
+    const std::size_t sign = text.substr(host, text.find_first_of("/ \n", host) - host).rfind('@');
+    if (sign != std::string::npos) text.erase(host, sign + 1);
+  }
+  return text;
+}
+
+std::string first_line(std::string_view text) { return std::string(text.substr(0, text.find('\n'))); }
+
 std::string last_lines(std::string_view text, std::size_t count) {
   Strings lines = split_lines(trim(text));
   lines.erase(lines.begin(), lines.end() - static_cast<std::ptrdiff_t>(std::min(count, lines.size())));

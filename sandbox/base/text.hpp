@@ -21,7 +21,12 @@ std::string to_lower(std::string_view text);
 std::string to_upper(std::string_view text);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 bool contains(std::string_view text, std::string_view part);
+std::string first_line(std::string_view text);
 std::string last_lines(std::string_view text, std::size_t count);
+// Appends `item` unless it is there already.
+void add_once(Strings& items, const std::string& item);
+// Drops USER:PASSWORD@ from every URL.
+std::string without_logins(std::string text);
 
 // UTF-8 with LF line ends and no byte order mark, from a file as editors and PowerShell save it.
 std::string plain_text(std::string_view bytes);

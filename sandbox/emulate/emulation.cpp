@@ -54,7 +54,7 @@ Spec qemu_alone(const Emulation& emulation, const std::string& model, const std:
 
 std::string ask_cpu(Emulation& emulation, const std::string& probe, const std::function<Outcome(const Spec&)>& run) {
   const Outcome outcome = run(qemu_alone(emulation, emulation.cpu, probe));
-  if (outcome.kind == Kind::error) throw Error(Fault::machine, outcome.error, outcome.remedy);
+  require_started(outcome);
   if (outcome.exit == 127) throw Error(Fault::machine, emulation.qemu + " is not statically linked", qemu_remedy());
   if (outcome.kind != Kind::pass) {
     refuse_model(emulation, last_lines(outcome.err, 1), run(qemu_alone(emulation, "help", probe)).out);

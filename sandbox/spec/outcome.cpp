@@ -5,6 +5,8 @@
 #include <csignal>
 #include <cstring>
 
+#include "sandbox/base/error.hpp"
+
 namespace reprobox::sandbox {
 
 NLOHMANN_JSON_SERIALIZE_ENUM(Kind, {{Kind::error, "error"},
@@ -45,6 +47,10 @@ void from_json(const Json& in, Outcome& value) {
   read("error", value.error);
   read("remedy", value.remedy);
   read("missing", value.missing);
+}
+
+void require_started(const Outcome& outcome) {
+  if (outcome.kind == Kind::error) throw Error(Fault::machine, outcome.error, outcome.remedy);
 }
 
 std::string kind_name(Kind kind) { return Json(kind); }

@@ -52,6 +52,9 @@ struct Outcome {
 REPROBOX_DECLARE_JSON(Frame);
 REPROBOX_DECLARE_JSON(Outcome);
 
+// Throws a machine fault if the sandbox could not be made.
+void require_started(const Outcome& outcome);
+
 std::string kind_name(Kind kind);
 std::string signal_name(int number);
 // Reads "SIGABRT", "abrt" and "6".
