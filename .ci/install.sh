@@ -20,7 +20,7 @@ declare -A apt_groups=(
   # Installing these starts daemons, so no task does it unasked. Without them, their tests are skipped.
   [servers]='slurmctld slurmd munge slurm-client docker-registry'
   [lint]='git python3 shellcheck'
-  [sanitize]='clang-16|clang libclang-rt-16-dev|libclang-rt-dev llvm-16|llvm mold'
+  [sanitize]='clang libclang-rt-dev llvm mold'
   [packages]='git file dpkg-dev python3-pip python3-venv man-db'
   [bench]='bubblewrap mmdebstrap python3-venv time'
 )

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <limits>
 #include <string>
+#include <vector>
 
 #include "sandbox/base/files.hpp"
 
@@ -27,6 +28,15 @@ void unpack(const fs::path& archive, const fs::path& folder, const Unpacking& ho
 
 // Copies an ar archive, such as a .deb, with each member NAME.tar.xz or the like turned into NAME.tar.
 void decompress_members(const fs::path& archive, const fs::path& copy);
+
+struct TarEntry {
+  std::string name;
+  fs::path source;  // a file, folder or link
+  fs::perms mode;
+};
+
+// The same entries and contents always give the same bytes.
+void pack_entries(const std::vector<TarEntry>& entries, const fs::path& archive);
 
 // Writes a tar archive of a folder. The same names, contents and modes always give the same bytes.
 void pack_folder(const fs::path& folder, const fs::path& archive);

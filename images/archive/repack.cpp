@@ -1,4 +1,4 @@
-// decompress_members and pack_folder
+// What writes archives.
 #include <archive.h>
 #include <archive_entry.h>
 #include <fcntl.h>
@@ -53,20 +53,20 @@ void decompress_members(const fs::path& archive, const fs::path& copy) {
   }
 }
 
-void pack_folder(const fs::path& folder, const fs::path& archive) {
+void pack_entries(const std::vector<TarEntry>& entries, const fs::path& archive) {
   const std::unique_ptr<::archive, int (*)(::archive*)> writer(archive_write_new(), archive_write_free);
   const auto expect = [&](long result) {
     if (result >= 0) return;
-    throw Error(Fault::machine, fmt::format("cannot pack {}: {}", folder.native(), archive_error_string(writer.get())));
+    throw Error(Fault::machine,
+                fmt::format("cannot write {}: {}", archive.native(), archive_error_string(writer.get())));
   };
   expect(archive_write_set_format_gnutar(writer.get()));
   expect(archive_write_open_filename(writer.get(), archive.c_str()));
-  for (const fs::path& path : std::set<fs::path>(fs::recursive_directory_iterator(folder), {})) {
+  for (const auto& [name, path, mode] : entries) {
     const fs::file_status status = fs::symlink_status(path);
-    if (fs::is_other(status) && !fs::is_symlink(status)) continue;
     const std::unique_ptr<archive_entry, void (*)(archive_entry*)> entry(archive_entry_new(), archive_entry_free);
-    archive_entry_set_pathname(entry.get(), path.lexically_relative(folder).c_str());
-    archive_entry_set_perm(entry.get(), static_cast<mode_t>(status.permissions()));
+    archive_entry_set_pathname(entry.get(), name.c_str());
+    archive_entry_set_perm(entry.get(), static_cast<mode_t>(mode));
     archive_entry_set_filetype(entry.get(), fs::is_symlink(status)     ? AE_IFLNK
                                             : fs::is_directory(status) ? AE_IFDIR
                                                                        : AE_IFREG);
@@ -81,6 +81,15 @@ void pack_folder(const fs::path& folder, const fs::path& archive) {
     }
   }
   expect(archive_write_close(writer.get()));
+}
+
+void pack_folder(const fs::path& folder, const fs::path& archive) {
+  std::vector<TarEntry> entries;
+  for (const fs::path& path : std::set<fs::path>(fs::recursive_directory_iterator(folder), {})) {
+    const fs::file_status status = fs::symlink_status(path);
+    if (!fs::is_other(status)) entries.push_back({path.lexically_relative(folder), path, status.permissions()});
+  }
+  pack_entries(entries, archive);
 }
 
 }  // namespace reprobox::images

@@ -1,11 +1,8 @@
 #include "images/pip/source_folder.hpp"
 
-#include <archive.h>
-#include <archive_entry.h>
-
 #include <algorithm>
-#include <memory>
 
+#include "images/archive/archive.hpp"
 #include "sandbox/base/error.hpp"
 
 namespace reprobox::images::pip {
@@ -46,24 +43,13 @@ void pack_source_folder(const fs::path& folder, const Locate& locate, const fs::
     throw Error(Fault::input, fmt::format("the folder {} has no pyproject.toml or setup.py", folder.string()),
                 "For a folder of wheels, write --find-links before it.");
   }
-  const std::unique_ptr<archive, decltype(&archive_write_free)> writer(archive_write_new(), archive_write_free);
-  const auto expect = [&](la_ssize_t result) {
-    if (result >= ARCHIVE_OK) return;
-    throw Error(Fault::machine, fmt::format("cannot pack {}: {}", folder.string(), archive_error_string(writer.get())));
-  };
-  expect(archive_write_set_format_gnutar(writer.get()));
-  expect(archive_write_open_filename(writer.get(), tar.c_str()));
+  std::vector<TarEntry> entries;
   for (const fs::path& file : source_files(folder)) {
-    const std::string content = read_file(locate(file));
     const bool executable = (fs::status(file).permissions() & fs::perms::owner_exec) != fs::perms::none;
-    const std::unique_ptr<archive_entry, decltype(&archive_entry_free)> entry(archive_entry_new(), archive_entry_free);
-    archive_entry_set_pathname(entry.get(), ("source" / file.lexically_relative(folder)).c_str());
-    archive_entry_set_mode(entry.get(), AE_IFREG | (executable ? 0755 : 0644));
-    archive_entry_set_size(entry.get(), static_cast<la_int64_t>(content.size()));
-    expect(archive_write_header(writer.get(), entry.get()));
-    expect(archive_write_data(writer.get(), content.data(), content.size()));
+    entries.push_back(
+        {"source" / file.lexically_relative(folder), fs::canonical(locate(file)), fs::perms(executable ? 0755 : 0644)});
   }
-  expect(archive_write_close(writer.get()));
+  pack_entries(entries, tar);
 }
 
 }  // namespace reprobox::images::pip

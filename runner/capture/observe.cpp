@@ -20,7 +20,7 @@ Outcome run_here(sandbox::Launcher& launcher, const Invocation& invocation, Watc
                      .confined = false};
   for (const auto& [name, value] : invocation.variables) spec.variables.push_back(name + "=" + value);
   Outcome outcome = launcher.run(spec);
-  if (outcome.kind == sandbox::Kind::error) throw Error(Fault::machine, outcome.error, outcome.remedy);
+  sandbox::require_started(outcome);
   return outcome;
 }
 

@@ -28,8 +28,8 @@ int list_deltas(const Arguments& arguments) {
   }
   for (const Delta& delta : deltas) {
     const std::string with = delta.with.empty() ? "" : printable_line(", with " + listed(delta.with));
-    print(fmt::format("{:<32}  {} -> {}{}\n", printable_line(delta.id), describe_value(delta.id, delta.good),
-                      describe_value(delta.id, delta.bad), with));
+    const auto [good, bad] = describe_values(delta);
+    print(fmt::format("{:<32}  {} -> {}{}\n", printable_line(delta.id), good, bad, with));
   }
   if (deltas.empty()) print("No difference.\n");
   return exit_success;

@@ -98,12 +98,26 @@ std::string describe_value(const std::string& id, const Json& value) {
   return printable_line(value.is_object() ? describe_file(value) : value_text(value), widest_value);
 }
 
+std::pair<std::string, std::string> describe_values(const Delta& delta) {
+  std::pair words(describe_value(delta.id, delta.good), describe_value(delta.id, delta.bad));
+  if (words.first != words.second) return words;
+  const bool both_text = delta.good.is_string() && delta.bad.is_string();
+  const std::string good = both_text ? value_text(delta.good) : json_text(delta.good);
+  const std::string bad = both_text ? value_text(delta.bad) : json_text(delta.bad);
+  constexpr std::size_t lead_in = 30;
+  const std::size_t shared = std::ranges::mismatch(good, bad).in1 - good.begin();
+  std::size_t start = shared - std::min(shared, lead_in);
+  while (start > 0 && (good[start] & 0xc0) == 0x80) --start;  // not inside a character
+  const std::string dots = start > 0 ? "..." : "";
+  return {printable_line(dots + good.substr(start), widest_value),
+          printable_line(dots + bad.substr(start), widest_value)};
+}
+
 std::string describe_delta(const Delta& delta) {
   if (!delta.narrowed.empty() || !delta.lacks.empty()) return describe_items(delta);
   const std::string subject = subject_of(delta.id);
   const std::string kind = kind_of(delta.id);
-  const std::string good = describe_value(delta.id, delta.good);
-  const std::string bad = describe_value(delta.id, delta.bad);
+  const auto [good, bad] = describe_values(delta);
   if (kind == "setup" || kind == "script") return fmt::format("{} is `{}`, not `{}`", subject, bad, good);
   if (kind == "syscall" && !delta.bad.is_null()) return fmt::format("{} fails with {}", subject, bad);
   const bool has_default = find_setting(delta.id) != nullptr || kind == "cpu";

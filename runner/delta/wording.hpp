@@ -9,6 +9,9 @@ namespace reprobox {
 std::string subject_of(const std::string& id);
 // "8M", "not set", "a link to libx.so"
 std::string describe_value(const std::string& id, const Json& value);
+// The good and the bad value. Where they would read alike, each is shown from just before they part.
+std::pair<std::string, std::string> describe_values(const Delta& delta);
+
 // "LD_PRELOAD contains libtcmalloc.so.4", "the stack limit is 1M, not 8M"
 std::string describe_delta(const Delta& delta);
 // What to type or write to give `id` this value: "unset TZ", "limits: {stack: 8M}"

@@ -1,1 +1,1 @@
-reprobox_module(USES images_build images_conda images_pip runner_manifest runner_redact PACKAGES re2)
+reprobox_module(USES runner_manifest runner_redact PACKAGES re2)

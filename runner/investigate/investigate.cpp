@@ -46,7 +46,11 @@ void run_trials(Findings& findings, Workspace& workspace, const Source& source, 
   work(findings, bench);
   record.nodes = bench.lab.nodes();
   if (record.outcome) record.outcome->missing.assign(bench.lab.missing().begin(), bench.lab.missing().end());
-  if (earlier == nullptr && is_unchanged_record(source)) record.replay = compare_outcomes(record, *source.record);
+  if (earlier != nullptr || !is_unchanged_record(source)) return;
+  record.replay = compare_outcomes(record, *source.record);
+  // The runs that were refused might have shown the failure, or the crash behind an exit status.
+  const bool cut_short = bench.lab.stopped() && !bench.own.was_traced();
+  if (cut_short && record.replay && !record.replay->matches) record.replay.reset();
 }
 
 Findings recorded(const std::string& command, Workspace& workspace, const Source& source, const TrialPlan& plan,

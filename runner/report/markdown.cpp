@@ -124,17 +124,17 @@ Block folded(const Listing& listing) {
 
 Block difference_table(const std::vector<Difference>& differences) {
   const auto cell = [](const std::string& text) { return replace_all(text, "|", "\\|"); };
-  const auto value = [&](const Delta& delta, const Json& side) {
-    const std::string words = describe_value(delta.id, side);
+  const auto value = [&](const std::string& words, const Json& side) {
     return cell(side.is_null() ? markdown_prose(words) : code_span(words));
   };
   Block table{.opening = "| Difference | Working side | Failing side | Verdict |\n|---|---|---|---|\n",
               .form = Block::Form::finished};
   for (const auto& [delta, role] : by_role(differences)) {
+    const auto [good, bad] = describe_values(delta);
     const std::string verdict = role == Role::cause ? "**cause**" : role_words(role);
     table.lines.push_back(fmt::format("| {} | {} | {} | {} |",
                                       cell(markdown_prose(shortened(subject_of(delta.id), 120))),
-                                      value(delta, delta.good), value(delta, delta.bad), verdict));
+                                      value(good, delta.good), value(bad, delta.bad), verdict));
   }
   if (differences.size() <= most_open_differences) {
     table.opening = "### The two sides\n\n" + table.opening;

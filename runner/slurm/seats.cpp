@@ -30,8 +30,9 @@ std::vector<std::size_t> cpus_by_node(const std::string& text) {
 Seat one_task() {
   Seat seat{{"--job-name=reprobox", "--nodes=1", "--ntasks=1", "--mpi=none", "--chdir=/"}};
   // These would redirect or decorate the streams that the worker talks on, or ask for more tasks.
-  for (const char* name : {"SLURM_LABELIO", "SLURM_UNBUFFEREDIO", "SLURM_STDINMODE", "SLURM_STDOUTMODE",
-                           "SLURM_STDERRMODE", "SRUN_INPUT", "SRUN_OUTPUT", "SRUN_ERROR", "SLURM_NTASKS_PER_NODE"}) {
+  for (const char* name :
+       {"SLURM_LABELIO", "SLURM_UNBUFFEREDIO", "SLURM_STDINMODE", "SLURM_STDOUTMODE", "SLURM_STDERRMODE", "SRUN_INPUT",
+        "SRUN_OUTPUT", "SRUN_ERROR", "SLURM_NTASKS_PER_NODE", "SLURM_NTASKS_PER_GPU"}) {
     seat.variables[name] = std::nullopt;
   }
   return seat;
@@ -42,7 +43,9 @@ Seat step_on(std::size_t node, std::size_t slots) {
   Seat seat = one_task();
   seat.slots = slots;
   seat.options.insert(seat.options.end(), {fmt::format("--relative={}", node), "--overlap", "--cpu-bind=none"});
-  for (const char* name : {"SLURM_CPUS_PER_TASK", "SRUN_CPUS_PER_TASK", "SLURM_TRES_PER_TASK", "SLURM_EXACT"}) {
+  // These would narrow the step, or name its nodes, which --relative does not allow.
+  for (const char* name : {"SLURM_CPUS_PER_TASK", "SRUN_CPUS_PER_TASK", "SLURM_TRES_PER_TASK", "SLURM_EXACT",
+                           "SLURM_HOSTFILE", "SLURM_DISTRIBUTION", "SLURM_ARBITRARY_NODELIST"}) {
     seat.variables[name] = std::nullopt;
   }
   return seat;
@@ -73,6 +76,7 @@ std::vector<Seat> plan_seats(const Variables& variables, std::optional<std::size
   if (!value_in(variables, "SLURM_JOB_ID").empty()) return seats_in_allocation(variables, jobs);
   Seat seat = one_task();
   seat.options.insert(seat.options.begin(), job_options.begin(), job_options.end());
+  seat.variables["SLURM_JOBID"] = std::nullopt;  // srun takes this older name for an allocation too
   return {jobs.value_or(default_jobs), seat};
 }
 

@@ -30,7 +30,8 @@ Srun::Srun(const Seat& seat, const Strings& worker_command) {
   std::array<int, 2> ends{};
   check(::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), "make a socket pair");
   input_.reset(ends[0]);
-  child_ = std::make_unique<images::Child>(call, Fd(ends[1]));
+  // A killed srun would leave its job in the queue.
+  child_ = std::make_unique<images::Child>(call, Fd(ends[1]), SIGTERM);
   for (const int fd : {child_->out(), child_->err()}) check(::fcntl(fd, F_SETFL, O_NONBLOCK), "set up srun's pipes");
 }
 

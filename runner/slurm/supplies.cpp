@@ -1,5 +1,9 @@
 #include "runner/slurm/supplies.hpp"
 
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/utsname.h>
+
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/interrupt.hpp"
 
@@ -8,14 +12,31 @@ namespace {
 
 constexpr std::string_view own_program = "/proc/self/exe";
 
-fs::path made(const fs::path& folder) {
-  fs::create_directories(folder);
-  return folder;
+// Named after the machine, since on a network disk a lock may not show to others.
+std::string owner_file_name() {
+  utsname system{};
+  check(::uname(&system), "read this machine's name");
+  return fmt::format("owner-{}", system.nodename);
+}
+
+bool try_to_own(const Fd& owner_file) { return owner_file && ::flock(owner_file.get(), LOCK_EX | LOCK_NB) == 0; }
+
+void remove_abandoned(const fs::path& parent) {
+  for (const fs::path& folder : std::vector<fs::path>(fs::directory_iterator(parent), {})) {
+    if (!folder.filename().native().starts_with("reprobox-") || fs::is_symlink(folder)) continue;
+    const Fd owner_file(::open((folder / owner_file_name()).c_str(), O_RDWR | O_CLOEXEC | O_NOFOLLOW));
+    std::error_code busy;  // the next command tries again
+    if (try_to_own(owner_file)) fs::remove_all(folder, busy);
+  }
 }
 
 }  // namespace
 
-Supplies::Supplies(const fs::path& parent) : folder_(made(parent)) {
+Supplies::Supplies(const fs::path& parent)
+    : folder_(parent), owner_file_(open_file(folder() / "new", O_RDWR | O_CREAT)) {
+  // It gets its name once it is locked. Where the disk has no locks, a killed command's folder stays.
+  if (try_to_own(owner_file_)) fs::rename(folder() / "new", folder() / owner_file_name());
+  remove_abandoned(parent);
   fs::copy_file(own_program, folder() / "reprobox");
 }
 

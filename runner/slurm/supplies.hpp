@@ -5,6 +5,7 @@
 #include <set>
 
 #include "images/store/store.hpp"
+#include "sandbox/base/fd.hpp"
 #include "sandbox/base/text.hpp"
 
 namespace reprobox::slurm {
@@ -12,7 +13,8 @@ namespace reprobox::slurm {
 // The folder, which goes with this object. Its owner alone can read it.
 class Supplies {
  public:
-  // Makes it under `parent`, with a copy of this program for nodes that have none.
+  // Makes it under `parent`, with a copy of this program for nodes that have none. Removes the folders that
+  // killed commands of this machine left there.
   explicit Supplies(const fs::path& parent);
 
   const fs::path& folder() const { return folder_.path(); }
@@ -23,6 +25,7 @@ class Supplies {
 
  private:
   TemporaryFolder folder_;
+  Fd owner_file_;  // locked for as long as this command runs
   std::set<std::string> added_;
 };
 

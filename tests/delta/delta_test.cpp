@@ -26,6 +26,16 @@ TEST(Priors, LoaderVariablesAndPackagesInTheBacktraceComeFirst) {
   EXPECT_GT(prior("conda:libopenblas"), prior("conda:numpy"));
 }
 
+TEST(Wording, NeverShowsTwoValuesAlike) {
+  const std::string same(300, 'x');
+  const std::string lead_in = "..." + std::string(30, 'x');
+  EXPECT_THAT(describe_values({"env:FLAGS", same + "1", same + "2"}), testing::Pair(lead_in + "1", lead_in + "2"));
+  EXPECT_THAT(describe_values({"script", "ls", Strings{"ls"}}), testing::Pair("\"ls\"", "[\"ls\"]"));
+  const auto [good, bad] = describe_values({"file:/a", {{"text", same + "on"}}, {{"text", same + "off"}}});
+  EXPECT_THAT(good, testing::HasSubstr("xon"));
+  EXPECT_THAT(bad, testing::HasSubstr("xoff"));
+}
+
 TEST(Wording, SaysWhatDiffersAndWhatToType) {
   EXPECT_EQ(describe_delta({"limit:stack", nullptr, "1M"}), "the stack limit is 1M, not 8M");
   EXPECT_EQ(describe_delta({"file:/a", {{"link", "b"}}, nullptr}), "/a is absent (on the good side: a link to b)");

@@ -9,7 +9,6 @@
 
 #include <csignal>
 #include <cstdlib>
-#include <thread>
 
 #include "images/client/client.hpp"
 
@@ -96,14 +95,6 @@ void mount_tmpfs(const fs::path& folder, const std::string& options) {
   }
   check(::mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr), "make mounts private");
   check(::mount("tmpfs", folder.c_str(), "tmpfs", 0, options.c_str()), "mount a tmpfs");
-}
-
-bool eventually(const std::function<bool()>& condition) {
-  for (const Stopwatch stopwatch; stopwatch.elapsed() < std::chrono::minutes(1);) {
-    if (condition()) return true;
-    std::this_thread::sleep_for(std::chrono::milliseconds(20));
-  }
-  return false;
 }
 
 std::size_t count_entries(const fs::path& folder) {

@@ -58,9 +58,6 @@ class Forked {
 // For the body of a Forked: gives it a file system of its own on `folder`, as "size=64k" or "ro" describes.
 void mount_tmpfs(const fs::path& folder, const std::string& options);
 
-// False if a minute passes first.
-bool eventually(const std::function<bool()>& condition);
-
 std::size_t count_entries(const fs::path& folder);
 
 }  // namespace reprobox::tests

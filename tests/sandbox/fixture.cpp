@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <thread>
 
 #include "sandbox/confine/entries.hpp"
 
@@ -84,15 +83,6 @@ void enter_own_namespaces() {
   write_setting("/proc/self/uid_map", fmt::format("0 {} 1", uid));
   write_setting("/proc/self/gid_map", fmt::format("0 {} 1", gid));
   check(::mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr), "make the test's mounts private");
-}
-
-bool eventually(const std::function<bool()>& condition) {
-  const Stopwatch stopwatch;
-  while (!condition()) {
-    if (stopwatch.elapsed() > Seconds(20)) return false;
-    std::this_thread::sleep_for(std::chrono::milliseconds(10));
-  }
-  return true;
 }
 
 }  // namespace reprobox::sandbox

@@ -16,6 +16,7 @@ using testing::Contains;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
+using tests::eventually;
 
 class Sandbox : public testing::Test {
  protected:
@@ -53,8 +54,5 @@ class Child {
 
 // Makes this process root in a user namespace of its own, with its own mounts.
 void enter_own_namespaces();
-
-// Waits up to 20 s.
-bool eventually(const std::function<bool()>& condition);
 
 }  // namespace reprobox::sandbox

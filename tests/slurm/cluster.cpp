@@ -6,7 +6,6 @@
 
 #include <csignal>
 #include <random>
-#include <thread>
 
 #include "sandbox/base/fd.hpp"
 
@@ -60,14 +59,6 @@ int free_port() {
 }
 
 }  // namespace
-
-bool eventually(const std::function<bool()>& holds) {
-  for (const Stopwatch stopwatch; stopwatch.elapsed() < Seconds(120);) {
-    if (holds()) return true;
-    std::this_thread::sleep_for(std::chrono::milliseconds(50));
-  }
-  return false;
-}
 
 std::optional<std::string> Cluster::obstacle() {
   for (const char* program : {"munged", "slurmctld", "slurmd", "srun"}) {

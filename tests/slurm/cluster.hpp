@@ -8,9 +8,6 @@
 
 namespace reprobox::tests {
 
-// Waits for up to two minutes.
-bool eventually(const std::function<bool()>& holds);
-
 class Cluster {
  public:
   // Why none can be started here, or nothing.

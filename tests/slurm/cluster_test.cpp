@@ -138,6 +138,60 @@ TEST_F(OnSlurm, CtrlCCancelsRunningAndWaitingJobs) {
   expect_nothing_left();
 }
 
+TEST_F(OnSlurm, AKilledCommandLeavesNoJobAndTheNextRemovesItsFolder) {
+  cluster_.emplace();
+  write_manifest("sleep 55");
+  images::Child running(reprobox("run --on slurm -j 6 --repeat 12"));
+  ASSERT_TRUE(eventually([&] { return trials_started() > 0 && cluster_->jobs("pending").size() == 2; }));
+  running.signal(SIGKILL);
+  running.wait();
+  EXPECT_TRUE(eventually([&] { return cluster_->jobs().empty(); }));
+  EXPECT_FALSE(fs::is_empty(at("shared")));
+
+  write_manifest("true");
+  EXPECT_EQ(images::call(reprobox("run --on slurm -j 1")).status, 0);
+  expect_nothing_left();
+}
+
+TEST_F(OnSlurm, VariablesMeantForOtherStepsDoNotSteerTheWorkers) {
+  cluster_.emplace();
+  write_manifest("true");
+  write_file(at("hosts"), "n2\nn2\nn1\n");
+  const Strings hosts_named{
+      "salloc", "--nodes=2", "--ntasks=3", "env", "SLURM_HOSTFILE=hosts", "SLURM_DISTRIBUTION=arbitrary"};
+  for (const Strings& prefix : {hosts_named, Strings{"env", "SLURM_JOBID=4711"}}) {
+    const images::Reply reply = images::call(reprobox("run --on slurm", prefix));
+    EXPECT_EQ(reply.status, 0) << reply.err;
+    EXPECT_THAT(reply.err, Not(HasSubstr("fewer workers")));
+  }
+}
+
+TEST_F(OnSlurm, ExploreFindsWhatItFindsLocally) {
+  cluster_.emplace();
+  write_manifest(pair_crashes);
+  const Json local = answer(images::call(reprobox("explore --json --only own")), 0);
+  const Json remote = answer(images::call(reprobox("explore --json --only own --on slurm -j 3")), 0);
+  EXPECT_THAT(local["explore"]["flips"], testing::SizeIs(2));
+  EXPECT_THAT(remote["explore"]["flips"], testing::UnorderedElementsAreArray(local["explore"]["flips"]));
+  EXPECT_THAT(nodes_in(remote), Not(IsEmpty()));
+}
+
+// The releases in between are fetched after the workers have started.
+TEST_F(OnSlurm, AWalkThroughReleasesSuppliesTheNodesAsItGoes) {
+  cluster_.emplace();
+  write_file(at("manifest.yaml"), R"(os: debian:bookworm
+packages: {pip: [six==1.16.0]}
+baseline: {packages: {pip: [six==1.11.0]}}
+command: [python3, -c, "import six; assert 'assertNotRegex' not in six.__dict__"]
+)");
+  images::Call call = reprobox("bisect --json --on slurm -j 2");
+  call.variables["REPROBOX_HOME"] = lasting_home();
+  call.variables["REPROBOX_SLURM_STORE"] = lasting_home().native() + "-node";
+  const Json cause = answer(images::call(call), 0)["bisect"]["causes"].at(0).at(0);
+  EXPECT_EQ(cause["last_good"], "1.13.0");
+  EXPECT_EQ(cause["first_bad"], "1.14.0");
+}
+
 TEST_F(OnSlurm, SaysWhenTheNodesAreUnlike) {
   cluster_.emplace(Strings{"setarch", "--uname-2.6"});
   write_manifest(std::string("sleep 0.1\n") + pair_crashes);

@@ -67,6 +67,15 @@ TEST(SlurmNodeFolder, RefusesAPlantedLink) {
   EXPECT_THAT(tests::error_of([&] { const NodeFolder folder(disk.path()); }).what(), HasSubstr("this user's alone"));
 }
 
+TEST(SlurmSupplies, LeaveThoseOfRunningCommandsAndOtherMachinesAlone) {
+  const TemporaryFolder shared;
+  write_file(shared.path() / "reprobox-abc123/owner-another.machine", "");
+  const Supplies first(shared.path());
+  const Supplies second(shared.path());
+  EXPECT_TRUE(fs::exists(first.folder() / "reprobox"));
+  EXPECT_TRUE(fs::exists(shared.path() / "reprobox-abc123"));
+}
+
 TEST(SlurmSupplies, AreCheckedOnArrival) {
   const TemporaryFolder disk;
   images::Store here(disk.path() / "here");

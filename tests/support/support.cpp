@@ -3,8 +3,10 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <thread>
 
 #include "sandbox/base/text.hpp"
+#include "sandbox/base/units.hpp"
 
 namespace reprobox::tests {
 namespace {
@@ -43,6 +45,14 @@ Error error_of(const std::function<void()>& action) {
   }
   ADD_FAILURE() << "nothing was thrown";
   return {Fault::interrupt, ""};
+}
+
+bool eventually(const std::function<bool()>& condition) {
+  for (const Stopwatch stopwatch; stopwatch.elapsed() < std::chrono::minutes(2);) {
+    if (condition()) return true;
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+  return false;
 }
 
 }  // namespace reprobox::tests

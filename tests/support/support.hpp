@@ -29,4 +29,7 @@ bool have_program(const std::string& name);
 // The Error that `action` throws. Fails the test if there is none.
 Error error_of(const std::function<void()>& action);
 
+// False if two minutes pass first.
+bool eventually(const std::function<bool()>& condition);
+
 }  // namespace reprobox::tests

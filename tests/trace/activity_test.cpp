@@ -1,5 +1,5 @@
+#include "fixture.hpp"
 #include "sandbox/trace/near_misses.hpp"
-#include "workshop.hpp"
 
 namespace reprobox::tests {
 namespace {
@@ -14,7 +14,7 @@ using testing::Key;
 using testing::Not;
 
 // With and without the filter that spares most stops.
-class Files : public Workshop, public testing::WithParamInterface<bool> {
+class Files : public TracingTest, public testing::WithParamInterface<bool> {
  protected:
   Files() { filtered_ = GetParam(); }
 };
@@ -96,7 +96,7 @@ TEST_P(Files, LoadedAsLibrariesKeepTheirOrderAndTheNamesAskedFor) {
   EXPECT_EQ(activity.real_paths.at(at("libz9.so.1")), at("libz9.so.1.0"));
 }
 
-using Watching = Workshop;
+using Watching = TracingTest;
 
 TEST_F(Watching, SurvivesBadPathArguments) {
   build("a.c", R"(char long_name[9000];
@@ -121,7 +121,7 @@ TEST_F(Watching, TellsAnotherMachineFromLoopback) {
   EXPECT_TRUE(activity_of("./program 192.0.2.1").network);
 }
 
-class Symbols : public Workshop {
+class Symbols : public TracingTest {
  protected:
   void SetUp() override {
     build("lib.c", "int used(void) { return 1; } int idle(void) { return 1; }",

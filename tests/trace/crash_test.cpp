@@ -5,7 +5,7 @@
 
 #include <csignal>
 
-#include "workshop.hpp"
+#include "fixture.hpp"
 
 namespace reprobox::tests {
 namespace {
@@ -14,7 +14,7 @@ using sandbox::Outcome;
 using testing::Contains;
 using testing::HasSubstr;
 using testing::IsEmpty;
-using Crash = Workshop;
+using Crash = TracingTest;
 
 constexpr const char* faulty = "void fault(void) { *(volatile int*)0 = 1; }\n";
 
@@ -176,7 +176,7 @@ TEST_F(Crash, UnderQemuNamesTheGuestAndShowsNoFramesOfQemu) {
   EXPECT_THAT(outcome.activity->libraries, Contains(testing::EndsWith("/libc.so.6")));
 }
 
-using Following = Workshop;
+using Following = TracingTest;
 
 TEST_F(Following, KeepsJobControl) {
   const Outcome outcome = watch(R"(sh -c 'kill -STOP $$; exit 7' & p=$!

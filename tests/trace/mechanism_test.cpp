@@ -1,7 +1,8 @@
 // The ranking of findings, on what real programs leave behind.
 #include "runner/evidence/mechanism.hpp"
+
+#include "fixture.hpp"
 #include "runner/evidence/backtrace.hpp"
-#include "workshop.hpp"
 
 namespace reprobox::tests {
 namespace {
@@ -9,7 +10,7 @@ namespace {
 using testing::ElementsAre;
 using testing::IsEmpty;
 
-class Mechanism : public Workshop {
+class Mechanism : public TracingTest {
  protected:
   Strings between(const std::string& good, const std::string& bad, const std::string& change = "true") {
     const sandbox::Outcome before = watch(good, sandbox::Watch::activity);

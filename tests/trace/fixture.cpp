@@ -1,4 +1,4 @@
-#include "workshop.hpp"
+#include "fixture.hpp"
 
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -10,7 +10,7 @@
 
 namespace reprobox::tests {
 
-void Workshop::build(const std::string& name, const std::string& source, const std::string& flags) const {
+void TracingTest::build(const std::string& name, const std::string& source, const std::string& flags) const {
   write_file(at(name), source);
   std::string command =
       fmt::format("cd {} && {} -w -D_GNU_SOURCE", shell_word(at("")), name.ends_with(".cpp") ? "g++" : "gcc");
@@ -21,7 +21,7 @@ void Workshop::build(const std::string& name, const std::string& source, const s
   ASSERT_EQ(compiler.status, 0) << compiler.err;
 }
 
-sandbox::Outcome Workshop::watch(const std::string& script, sandbox::Watch how) const {
+sandbox::Outcome TracingTest::watch(const std::string& script, sandbox::Watch how) const {
   // follow() reaps every child and remembers things about its own process, so it gets a process to itself.
   const pid_t supervisor = check(::fork(), "fork");
   if (supervisor != 0) {
@@ -52,7 +52,7 @@ sandbox::Outcome Workshop::watch(const std::string& script, sandbox::Watch how) 
   ::_exit(0);
 }
 
-sandbox::Activity Workshop::activity_of(const std::string& script) const {
+sandbox::Activity TracingTest::activity_of(const std::string& script) const {
   return watch(script, sandbox::Watch::activity).activity.value();
 }
 

@@ -10,7 +10,7 @@
 
 namespace reprobox::tests {
 
-class Workshop : public testing::Test {
+class TracingTest : public testing::Test {
  protected:
   // Compiles `source`, after the usual headers, as the file `name` in the folder. C++ if `name` ends in .cpp.
   void build(const std::string& name, const std::string& source, const std::string& flags = "-g -o program") const;
