@@ -5,14 +5,20 @@
 #include <algorithm>
 #include <cstring>
 
+#include "images/conda/client_log.hpp"
 #include "images/conda/fence.hpp"
+#include "images/conda/index_cache.hpp"
+#include "images/conda/version.hpp"
 #include "sandbox/base/error.hpp"
+#include "sandbox/base/progress.hpp"
 
 namespace reprobox::images::conda {
 namespace {
 
 // A name can have thousands of builds, so few are asked for at a time.
 constexpr std::size_t specs_per_search = 16;
+constexpr std::string_view network_remedy =
+    "Check the network and the channels in your conda configuration, then try again.";
 
 template <typename Value>
 Value field_of(const Json& record, const char* key) {
@@ -45,15 +51,8 @@ Listing read_listing(const Json& record) {
   return listing;
 }
 
-// The first serious entry of the client's log, without its advice on micromamba's own commands.
-std::string complaint_in(const Json& document, const Reply& reply) {
-  for (const Json& entry : field_of<Json::array_t>(document, "log_history")) {
-    if (entry.value("level", "") != "error" && entry.value("level", "") != "critical") continue;
-    const std::string message = entry.value("message", "");
-    if (message.starts_with("Could not set lock")) continue;  // logged as an error, but it only waits its turn
-    return trim(message.substr(0, message.find("If you ")));
-  }
-  return trim(fmt::format("exit status {}\n{}", reply.status, last_lines(reply.err, 8)));
+std::string complaint_in(const ClientLog& log, const Reply& reply) {
+  return log.first_error().value_or(trim(fmt::format("exit status {}\n{}", reply.status, last_lines(reply.err, 8))));
 }
 
 }  // namespace
@@ -70,11 +69,11 @@ struct Micromamba::Answer {
   Json document;  // without the listings
   Listings listings;
   std::optional<std::string> complaint;
+  bool may_lack_an_index = false;
 
   void expect_success() const {
     if (!complaint) return;
-    throw Error(Fault::machine, "micromamba failed: " + *complaint,
-                "Check the network and the channels in your conda configuration, then try again.");
+    throw Error(Fault::machine, "micromamba failed: " + *complaint, std::string(network_remedy));
   }
 };
 
@@ -84,7 +83,11 @@ const Settings& Micromamba::settings() {
     const Reply reply = call({.command = {"micromamba", "info", "--json"},
                               .variables = {{"CONDA_PKGS_DIRS", context_.store.client_cache("micromamba")}}});
     const Json document = Json::parse(reply.out, nullptr, false);
-    if (reply.status != 0 || !document.is_object()) Answer{.complaint = complaint_in(document, reply)}.expect_success();
+    if (reply.status != 0 || !document.is_object())
+      Answer{.complaint = complaint_in({document, reply.err}, reply)}.expect_success();
+    if (const std::string version = document.value("micromamba version", "2"); compare_versions(version, "2") < 0) {
+      progress::warn(fmt::format("micromamba {} may miss packages that exist; use version 2", version));
+    }
     settings_ = read_settings(field_of<Strings>(document, "populated config files"));
   }
   return *settings_;
@@ -98,8 +101,9 @@ Micromamba::Answer Micromamba::ask(const Question& question) {
   configuration["channels"] = question.sources.channels;
   write_file(home.path() / "condarc", json_text(configuration), 0600);
 
-  // --rc-file takes every word up to the next option.
-  Call client{.command = {"micromamba", question.arguments.front(), "--rc-file", home.path() / "condarc", "--json"},
+  // --rc-file takes every word up to the next option. Without a level, --json silences the log of older releases.
+  Call client{.command = {"micromamba", question.arguments.front(), "--rc-file", home.path() / "condarc", "--json",
+                          "--log-level=warning"},
               .folder = home.path()};
   client.command.insert(client.command.end(), question.arguments.begin() + 1, question.arguments.end());
   if (!question.sources.platform.empty()) client.command.push_back("--platform=" + question.sources.platform);
@@ -113,8 +117,9 @@ Micromamba::Answer Micromamba::ask(const Question& question) {
   client.variables["MAMBA_ROOT_PREFIX"] = home.path() / "root";
   const Strings& channels = question.sources.channels;
   const bool all_temporary = std::all_of(channels.begin(), channels.end(), [](auto& name) { return name[0] == '/'; });
-  client.variables["CONDA_PKGS_DIRS"] = question.packages_folder.value_or(
+  const fs::path packages_folder = question.packages_folder.value_or(
       all_temporary ? home.path() / "cache" : context_.store.client_cache("micromamba"));
+  client.variables["CONDA_PKGS_DIRS"] = packages_folder;
   for (const auto& [name, version] : question.present) client.variables["CONDA_OVERRIDE_" + name] = version;
   client.variables["TMPDIR"] = home.path();
   const Reply reply =
@@ -130,8 +135,27 @@ Micromamba::Answer Micromamba::ask(const Question& question) {
     return false;
   };
   answer.document = Json::parse(reply.out, take_listing, false);
-  if (reply.status != 0 || !answer.document.is_object()) answer.complaint = complaint_in(answer.document, reply);
+  const ClientLog log(answer.document, reply.err);
+  // After a download, older releases print no answer, and may exit 0 although they refused a file.
+  const bool answered = question.packages_folder ? !log.first_error() : answer.document.is_object();
+  if (reply.status != 0 || !answered) answer.complaint = complaint_in(log, reply);
+  answer.may_lack_an_index = !question.packages_folder && (drop_damaged_indexes(packages_folder) || log.has_retry());
   return answer;
+}
+
+Micromamba::Answer Micromamba::ask_channels(const Question& question) {
+  // It goes on without a platform's index that it could not get, as if that had no packages. After a retry that
+  // succeeded, a second answer comes without one.
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    Answer answer = ask(question);
+    if (!answer.document.contains("solver_problems")) answer.expect_success();
+    if (!answer.may_lack_an_index) return answer;
+  }
+  Strings names = question.sources.channels;
+  std::erase_if(names, [](const std::string& name) { return name.starts_with('/'); });
+  std::ranges::transform(names, names.begin(), without_credentials);
+  throw Error(Fault::machine, fmt::format("micromamba could not get the whole index of {}", listed(names, "or")),
+              std::string(network_remedy));
 }
 
 Strings Micromamba::bases_in_info(const Question& question) {
@@ -179,11 +203,8 @@ std::string Micromamba::download_address(const std::string& url, Strings known) 
 Listings Micromamba::solve(const Sources& sources, const Strings& specs, const VirtualPackages& present) {
   Question question{.arguments = {"create", "--dry-run", "--name=solving"}, .sources = sources, .present = present};
   question.arguments.insert(question.arguments.end(), specs.begin(), specs.end());
-  Answer answer = ask(question);
-  if (answer.complaint && answer.document.contains("solver_problems")) {
-    throw Error(Fault::environment, *answer.complaint);
-  }
-  answer.expect_success();
+  Answer answer = ask_channels(question);
+  if (answer.complaint) throw Error(Fault::environment, *answer.complaint);
   return std::move(answer.listings);
 }
 
@@ -194,8 +215,7 @@ Listings Micromamba::search(const Sources& sources, const Strings& specs) {
     for (std::size_t index = first; index < std::min(first + specs_per_search, specs.size()); ++index) {
       question.arguments.push_back(specs[index]);
     }
-    Answer answer = ask(question);
-    answer.expect_success();
+    Answer answer = ask_channels(question);
     std::move(answer.listings.begin(), answer.listings.end(), std::back_inserter(listings));
   }
   return listings;

@@ -60,6 +60,8 @@ class Micromamba {
 
   const Settings& settings();
   Answer ask(const Question& question);
+  // Throws unless the client saw every index. What complaint remains is the solver's.
+  Answer ask_channels(const Question& question);
   Strings bases_in_info(const Question& question);
 
   Context& context_;
