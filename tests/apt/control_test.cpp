@@ -102,7 +102,6 @@ TEST(DebianMirrors, AreTheHostsOwnAndNotAThirdPartys) {
   });
   EXPECT_EQ(mirrors.url_of("pool/main/a.deb"), "http://example.invalid/debian/pool/main/a.deb");
   EXPECT_EQ(mirrors.url_of("pool/updates/main/a.deb"), "http://example.invalid/security/pool/updates/main/a.deb");
-  EXPECT_EQ(without_logins("a http://me:p@ss@example.invalid/x@y b"), "a http://example.invalid/x@y b");
 }
 
 TEST(DebianMirrors, FallBackOnTheBootstrapToolsDefault) {

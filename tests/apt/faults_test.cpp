@@ -24,6 +24,7 @@ TEST_F(OwnMirror, AnUnreachableMirrorGivesAptsReason) {
   const Error error = tests::error_of([&] { resolve({"tool"}); });
   EXPECT_EQ(error.fault(), Fault::machine);
   EXPECT_THAT(error.what(), HasSubstr("does not have a Release file"));
+  EXPECT_THAT(error.remedy(), HasSubstr("An old release moves"));
 }
 
 TEST_F(OwnMirror, AVersionThatIsGoneNamesTheNearest) {

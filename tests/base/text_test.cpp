@@ -45,5 +45,10 @@ TEST(Text, NearestWordIsCloseOrNothing) {
   EXPECT_EQ(nearest_word("colour", {"script", "packages"}), std::nullopt);
 }
 
+TEST(Text, LoginsLeaveEveryUrl) {
+  EXPECT_EQ(without_logins("see https://ann:p@ss@a.invalid/x@1 and ftp://bob@b.invalid, or me@c.invalid"),
+            "see https://a.invalid/x@1 and ftp://b.invalid, or me@c.invalid");
+}
+
 }  // namespace
 }  // namespace reprobox

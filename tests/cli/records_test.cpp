@@ -28,6 +28,15 @@ TEST_F(Records, RunAgainByIdOrFileWithoutTheirFiles) {
   }
 }
 
+TEST_F(Records, AReplayThatABudgetCutShortIsNoMismatch) {
+  write_manifest("script: sh -c 'kill -SEGV $$' 2>/dev/null || exit 3");
+  const Json first = reprobox({"run", "manifest.yaml", "--no-bisect", "--json"}).json();
+  ASSERT_EQ(first["outcome"]["signal"], "SIGSEGV");
+  const Json again = reprobox({"run", first["record"], "--max-trials", "1", "--json"}).json();
+  EXPECT_EQ(again["outcome"]["exit"], 3);
+  EXPECT_FALSE(again.contains("replay"));
+}
+
 TEST_F(Records, APassingAndAFailingOneDiffAndBisect) {
   const std::string bad = record_of({});
   const std::string good = record_of({"--unset", "BUG", "--env", "TZ=EST5"});

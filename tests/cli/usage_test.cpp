@@ -12,6 +12,9 @@ TEST_F(Usage, MistakesNameTheNearestWord) {
       {{"bisekt"}, "Did you mean `bisect`?"},
       {{"run", "x", "--no-bisekt"}, "Did you mean --no-bisect?"},
       {{"run"}, "Usage: reprobox run SOURCE"},
+      {{"run", "x", "--env"}, "--env needs a value: --env NAME=VALUE"},
+      {{"run", "x", "--json=no"}, "--json takes no value"},
+      {{"run", "--repeat=", "x"}, "--repeat needs a whole number"},
       {{"run", "x", "--repeat", "many"}, "--repeat needs a whole number"},
       {{"run", "x", "--allow", "all"}, "--allow takes host, mounts, network or weak"}};
   for (const auto& [words, advice] : mistakes) {

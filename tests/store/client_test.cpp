@@ -53,6 +53,14 @@ TEST(Client, ATimeoutEndsItsHelpersToo) {
   EXPECT_TRUE(tests::eventually([&] { return has_ended(helper); }));
 }
 
+TEST(Client, ATimeoutStartsAgainWhileWorkIsDone) {
+  std::uint64_t steps = 0;
+  EXPECT_EQ(call({.command = {"sleep", "0.5"}, .timeout = Seconds(0.2), .work_done = [&] { return ++steps; }}).status,
+            0);
+  const Call stalled{.command = {"sleep", "60"}, .timeout = Seconds(0.2), .work_done = [] { return 1; }};
+  EXPECT_THAT(tests::error_of([&] { call(stalled); }).what(), testing::HasSubstr("got no further"));
+}
+
 TEST(Client, DoesNotWaitForAHelperThatKeepsItsPipes) {
   EXPECT_EQ(call({{"sh", "-c", "sleep 600 & echo done"}}).out, "done\n");
 }

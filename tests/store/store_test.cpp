@@ -100,6 +100,35 @@ TEST_F(StoreTest, ALayerThatWasChangedIsMadeAgain) {
   }
 }
 
+TEST_F(StoreTest, ALayerFromBeforeAPowerCutIsUsedOnlyIfItIsWhole) {
+  int builds = 0;
+  const auto make = [&](const fs::path& folder) {
+    ++builds;
+    write_file(folder / "usr/file", "whole");
+  };
+  const fs::path layer = store.layer("recipe", make);
+  tests::shell(layer, "touch -d 2001-01-01 .");
+  store.layer("recipe", make);
+  EXPECT_EQ(builds, 1);
+  tests::shell(layer, ": >usr/file; touch -d 2001-01-01 .");
+  EXPECT_EQ(read_file(store.layer("recipe", make) / "usr/file"), "whole");
+  EXPECT_EQ(builds, 2);
+}
+
+TEST_F(StoreTest, AnEntryOfTheWrongKindIsReplaced) {
+  const auto make = [](const fs::path& folder) { write_file(folder / "file", "whole"); };
+  store.layer("recipe", make);
+  store.remember("question", 1);
+  store.add_text("abc");
+  tests::shell(
+      home.path(),
+      "for x in layers/*; do rm -r $x; touch $x; done; for x in answers/* blobs/*; do rm -f $x; mkdir $x; done");
+  EXPECT_EQ(read_file(store.layer("recipe", make) / "file"), "whole");
+  store.remember("question", 2);
+  EXPECT_EQ(store.recall("question").value(), 2);
+  EXPECT_EQ(read_file(store.blob(store.add_text("abc"))), "abc");
+}
+
 TEST_F(StoreTest, AnswersAgeAndSurviveNoDamage) {
   store.remember("question", {{"answer", 42}});
   EXPECT_EQ(store.recall("question", std::chrono::hours(1)).value().at("answer"), 42);
