@@ -19,8 +19,9 @@ std::string network_settings_in(const std::string& dump) {
   std::string settings;
   for (const std::string& line : split_lines(dump)) {
     const std::string key = to_lower(line);
-    for (const char* wanted : {"acquire::http", "acquire::ftp", "acquire::socks", "acquire::retries",
-                               "acquire::forceipv", "acquire::check-valid-until", "acquire::queue-mode"}) {
+    for (const char* wanted :
+         {"acquire::http", "acquire::ftp", "acquire::socks", "acquire::retries", "acquire::forceipv",
+          "acquire::check-valid-until", "acquire::check-date", "acquire::queue-mode"}) {
       if (key.starts_with(wanted)) settings += line + '\n';
     }
   }

@@ -143,9 +143,9 @@ struct Builder::State {
   }
 };
 
-const Packages& packages_of(const Pins& pins, const std::string& manager) {
+const Packages& packages_of(const Pins& pins, std::string_view manager) {
   static const Packages none;
-  const auto found = pins.packages.find(manager);
+  const auto found = pins.packages.find(std::string(manager));
   return found == pins.packages.end() ? none : found->second;
 }
 

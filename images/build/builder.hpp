@@ -11,7 +11,7 @@
 namespace reprobox::images {
 
 // What goes on top of the root; empty if the side has nothing from that manager.
-const Packages& packages_of(const Pins& pins, const std::string& manager);
+const Packages& packages_of(const Pins& pins, std::string_view manager);
 
 class Builder {
  public:
