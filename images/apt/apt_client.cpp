@@ -1,10 +1,10 @@
 #include "images/apt/apt_client.hpp"
 
 #include <algorithm>
-#include <cerrno>
 #include <cstdlib>
 #include <set>
 
+#include "images/store/free_space.hpp"
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/progress.hpp"
 #include "sandbox/base/sha256.hpp"
@@ -204,16 +204,6 @@ Reply AptClient::run(const Strings& command, const std::function<void(std::strin
 Reply AptClient::start(const Call& call) {
   if (!image_) return images::call(call);
   return call_in_image(call, *image_, context_, lists_.empty() ? std::vector{folder()} : std::vector{folder(), lists_});
-}
-
-void expect_free_space(const std::string& errors, const fs::path& folder) {
-  std::error_code unknown;
-  const std::string said = to_lower(errors);
-  const bool said_so =
-      contains(said, "no space left") || contains(said, "quota exceeded") || contains(said, "enough free space");
-  if (!said_so && fs::space(folder, unknown).available >= mebibyte) return;
-  errno = ENOSPC;
-  throw_errno("write to the store");
 }
 
 std::string apt_reason(const Reply& reply) {

@@ -50,9 +50,6 @@ class AptClient {
   Fd lists_lock_;
 };
 
-// Throws if a failure with this output, or with so little room left in `folder`, is the disk's fault.
-void expect_free_space(const std::string& errors, const fs::path& folder);
-
 // apt's errors and warnings, with no password in them.
 std::string apt_reason(const Reply& reply);
 

@@ -5,6 +5,7 @@
 #include "images/archive/archive.hpp"
 #include "images/archive/folder_as_root.hpp"
 #include "images/store/damage.hpp"
+#include "images/store/free_space.hpp"
 #include "sandbox/base/progress.hpp"
 
 namespace reprobox::images {

@@ -9,6 +9,7 @@
 #include "images/conda/fence.hpp"
 #include "images/conda/index_cache.hpp"
 #include "images/conda/version.hpp"
+#include "images/store/free_space.hpp"
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/progress.hpp"
 
@@ -139,6 +140,7 @@ Micromamba::Answer Micromamba::ask(const Question& question) {
   // After a download, older releases print no answer, and may exit 0 although they refused a file.
   const bool answered = question.packages_folder ? !log.first_error() : answer.document.is_object();
   if (reply.status != 0 || !answered) answer.complaint = complaint_in(log, reply);
+  if (answer.complaint) expect_free_space(*answer.complaint, home.path());
   answer.may_lack_an_index = !question.packages_folder && (drop_damaged_indexes(packages_folder) || log.has_retry());
   return answer;
 }

@@ -8,6 +8,7 @@
 #include "images/archive/folder_as_root.hpp"
 #include "images/conda/package_file.hpp"
 #include "images/conda/version.hpp"
+#include "images/store/free_space.hpp"
 #include "sandbox/base/error.hpp"
 
 namespace reprobox::images::conda {
@@ -25,6 +26,7 @@ sandbox::Outcome run_step(Context& context, sandbox::Spec spec) {
   spec.folder = "/";
   sandbox::Outcome outcome = context.launcher.run(spec);
   sandbox::require_started(outcome);
+  if (outcome.kind != sandbox::Kind::pass) expect_free_space(outcome.out + outcome.err, context.store.cache_folder());
   return outcome;
 }
 

@@ -25,7 +25,9 @@ std::optional<StoredFile> read_stored_file(std::string_view text) {
 
 std::optional<StoredFile> stored_file_in(std::string_view spec) {
   std::string_view text = spec.substr(std::min(spec.find(store_mark), spec.size()));
-  // What pip's lines put after a file.
+  const bool is_pip_line = !spec.starts_with("tar:") && !spec.starts_with("oci:") && !spec.ends_with(".deb");
+  if (!is_pip_line) return read_stored_file(text);
+  // Extras, a marker and hashes may follow the file.
   text = text.substr(0, std::min(text.find(" ; "), text.find(" --hash=")));
   if (text.ends_with(']')) text = text.substr(0, text.rfind('['));
   return read_stored_file(text);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "images/pip/version.hpp"
+#include "images/store/free_space.hpp"
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/sha256.hpp"
 
@@ -75,11 +76,11 @@ void run_script(const sandbox::Spec& spec, Context& context, const std::string& 
   const sandbox::Outcome outcome = context.launcher.run(spec);
   if (outcome.kind == sandbox::Kind::pass) return;
   sandbox::require_started(outcome);
-  const bool disk_is_full = contains(outcome.err, "No space left on device");
-  throw Error(disk_is_full ? Fault::machine : Fault::environment,
+  expect_free_space(outcome.err, context.store.cache_folder());
+  throw Error(Fault::environment,
               fmt::format("cannot {} ({}):\n{}", action, outcome.signal.value_or(sandbox::kind_name(outcome.kind)),
                           last_lines(last_lines(outcome.out, 8) + "\n" + outcome.err, 16)),
-              disk_is_full ? "Free some space, as with `reprobox gc`." : remedy);
+              remedy);
 }
 
 fs::path file_left_in(const fs::path& folder, const std::string& name) {

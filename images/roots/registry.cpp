@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "images/apt/apt_client.hpp"
 #include "images/client/client.hpp"
+#include "images/store/free_space.hpp"
 #include "sandbox/base/progress.hpp"
 #include "sandbox/base/sha256.hpp"
 

@@ -110,6 +110,7 @@ void Reproduction::note(Finding finding) {
   const bool passed = finding.verdict == search::Verdict::pass;
   const bool is_the_failure = finding.verdict == search::Verdict::fail;
   if (passed) ++passes_;
+  if (record_.repeat) record_.repeat = {runs_, runs_ - passes_};
   const bool holds_a_failure = record_.outcome && record_.outcome->kind != sandbox::Kind::pass;
   const bool is_first =
       !record_.outcome || (!passed && !holds_a_failure) || (is_the_failure && record_.as_expected == false);

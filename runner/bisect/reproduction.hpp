@@ -11,7 +11,8 @@ class Reproduction {
   // Under `differs: stdout` the record's lock must hold both sides.
   Reproduction(Examiner& examiner, Record& record);
 
-  // Runs it `count` times, and returns how many did not pass.
+  // Runs it `count` times, and returns how many did not pass. A record that has `repeat` gets that as it goes, so
+  // an error loses no run.
   Tally repeat(std::size_t count);
   // Goes on until the failure shows, or it has had a fair chance to. `tries` replaces the default number.
   void seek_failure(std::optional<std::size_t> tries);

@@ -37,19 +37,16 @@ bool is_standard_folder(const std::string& folder) {
 std::string search_path(const Observation& seen, const Inventory& inventory, const Relocation& move) {
   Strings folders;
   if (inventory.pythons.in_conda()) folders.emplace_back("/opt/conda/bin");
-  const auto add = [&](const std::string& folder) {
-    if (std::ranges::count(folders, folder) == 0) folders.push_back(folder);
-  };
   for (const std::string& folder : split(replace_all(":" + seen.invocation.variable("PATH") + ":", "::", ":.:"), ":")) {
     const fs::path absolute = (seen.invocation.folder / folder / "").lexically_normal().parent_path();
     const bool gave_a_program = std::ranges::any_of(seen.activity.programs, [&](const fs::path& program) {
       return program.parent_path() == absolute && !is_within(program.native(), inventory.pythons.pyenv);
     });
-    if (gave_a_program || is_standard_folder(move(folder))) add(move(folder));
+    if (gave_a_program || is_standard_folder(move(folder))) add_once(folders, move(folder));
   }
   if (std::ranges::all_of(folders, is_standard_folder)) return {};
   // pip's commands are there, wherever they were here.
-  add(inventory.pythons.bin_inside());
+  add_once(folders, inventory.pythons.bin_inside());
   return join(folders, ":");
 }
 

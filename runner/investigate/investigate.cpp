@@ -5,6 +5,7 @@
 
 #include "runner/bisect/bisector.hpp"
 #include "runner/investigate/bench.hpp"
+#include "runner/investigate/nodes.hpp"
 #include "runner/investigate/replay.hpp"
 #include "runner/trial/spec_maker.hpp"
 #include "sandbox/base/progress.hpp"
@@ -43,9 +44,17 @@ void run_trials(Findings& findings, Workspace& workspace, const Source& source, 
   const Record* earlier = record.command == "bisect" ? stopped_search(source) : nullptr;
   Bench bench(workspace, record, plan, earlier != nullptr ? earlier->bisect->lessons.get<Lessons>() : Lessons());
   if (earlier != nullptr) bench.own.resume(*earlier);
-  work(findings, bench);
-  record.nodes = bench.lab.nodes();
-  if (record.outcome) record.outcome->missing.assign(bench.lab.missing().begin(), bench.lab.missing().end());
+  const auto note_where_they_ran = [&] {
+    note_nodes(record, bench.lab.nodes(), earlier);
+    if (record.outcome) record.outcome->missing.assign(bench.lab.missing().begin(), bench.lab.missing().end());
+  };
+  try {
+    work(findings, bench);
+  } catch (...) {
+    note_where_they_ran();
+    throw;
+  }
+  note_where_they_ran();
   if (earlier != nullptr || !is_unchanged_record(source)) return;
   record.replay = compare_outcomes(record, *source.record);
   // The runs that were refused might have shown the failure, or the crash behind an exit status.
@@ -88,8 +97,8 @@ void search_both_sides(Workspace& workspace, Record& record, Bench& bench, const
 Findings run(Workspace& workspace, const Source& source, const TrialPlan& plan, const RunChoices& choices) {
   return recorded("run", workspace, source, plan, [&](Findings& findings, Bench& bench) {
     Record& record = findings.record;
-    const Tally tally = bench.own.repeat(choices.repeat.value_or(1));
-    if (choices.repeat) record.repeat = tally;
+    if (choices.repeat) record.repeat.emplace();
+    bench.own.repeat(choices.repeat.value_or(1));
     findings.cannot_tell = bench.own.lacks_right_stdout();
     if (!choices.bisects || !record.outcome || record.outcome->kind == sandbox::Kind::pass) return;
     search_both_sides(workspace, record, bench, {.walks_versions = choices.walks_versions, .always_explains = true});

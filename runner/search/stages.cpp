@@ -236,8 +236,13 @@ Round Stages::test_contradiction(const std::vector<Set>& failing) const {
 bool Stages::failure_is_gone() const {
   const auto& history = ledger_.history();
   const auto failed = [](const Ledger::Entry& entry) { return entry.verdict == Verdict::fail; };
-  const std::size_t dry = std::find_if(history.rbegin(), history.rend(), failed) - history.rbegin();
-  const std::size_t usual_gap = (history.size() - dry) / ledger_.failures();
+  const std::size_t through_last_failure = history.rend() - std::find_if(history.rbegin(), history.rend(), failed);
+  // The runs of the bad side that came before the search tell how rare the failure is, not that it has gone.
+  const auto is_mix = [&](const Ledger::Entry& entry) { return entry.tally->mix != space_.all(); };
+  const std::size_t before_search = std::find_if(history.begin(), history.end(), is_mix) - history.begin();
+  const std::size_t wet = std::max(through_last_failure, before_search);
+  const std::size_t dry = history.size() - wet;
+  const std::size_t usual_gap = wet / ledger_.failures();
   return ledger_.flaky() && dry > 4 * (tries_ + width_) + 12 * usual_gap;
 }
 

@@ -48,9 +48,7 @@ void Crew::run(std::span<const Trial> trials, std::deque<std::size_t> waiting, c
   std::map<std::size_t, std::size_t> losses;
   for (std::size_t left = waiting.size(); left > 0;) {
     hand_out(trials, waiting);
-    const bool holding = std::ranges::any_of(members_, [](const Member& m) { return m.worker->holds_results(); });
-    wait(holding ? short_wait_ms : -1, interrupt::descriptor());
-    interrupt::stop_if_asked();
+    wait_for_news();
     for (Member& member : members_) {
       if (!member.worker) continue;
       for (auto& [index, outcome] : member.worker->collect()) {
@@ -78,6 +76,19 @@ void Crew::hand_out(std::span<const Trial> trials, std::deque<std::size_t>& wait
       member.worker->start(waiting.front(), trials[waiting.front()]);
     }
   }
+}
+
+void Crew::wait_for_news() {
+  const bool holding = std::ranges::any_of(members_, [](const Member& m) { return m.worker->holds_results(); });
+  const bool queued = std::ranges::all_of(members_, [](const Member& m) { return m.worker->node().empty(); });
+  if (queued) progress::status("Waiting in Slurm's queue; Ctrl-C cancels");
+  const Stopwatch stopwatch;
+  wait(holding ? short_wait_ms : -1, interrupt::descriptor());
+  if (queued) {
+    time_queued_ += stopwatch.elapsed();
+    progress::status("");
+  }
+  interrupt::stop_if_asked();
 }
 
 void Crew::wait(int milliseconds, int also) {

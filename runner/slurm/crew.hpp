@@ -20,6 +20,9 @@ class Crew {
   void run(std::span<const Trial> trials, std::deque<std::size_t> waiting, const Executor::Done& done,
            std::map<std::string, HostFacts>& nodes);
 
+  // The time in which no worker had started.
+  Seconds time_queued() const { return time_queued_; }
+
  private:
   struct Member {
     Seat seat;
@@ -28,6 +31,7 @@ class Crew {
   };
 
   void hand_out(std::span<const Trial> trials, std::deque<std::size_t>& waiting);
+  void wait_for_news();
   void wait(int milliseconds, int also);
   std::vector<std::size_t> replace(Member& member);
   void dismiss();
@@ -37,6 +41,7 @@ class Crew {
   std::vector<Member> members_;
   // Why seats were given up. It is told with the next result, since all may yet end for the same reason.
   std::set<std::string> given_up_;
+  Seconds time_queued_{};
 };
 
 }  // namespace reprobox::slurm

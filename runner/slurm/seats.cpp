@@ -27,6 +27,16 @@ std::vector<std::size_t> cpus_by_node(const std::string& text) {
   return cpus;
 }
 
+void refuse_stream_options(const Strings& options) {
+  for (const std::string& option : options) {
+    for (const char* start : {"--output", "-o", "--input", "-i", "--label", "-l", "--unbuffered", "-u", "--pty"}) {
+      if (!option.starts_with(start)) continue;
+      throw Error(Fault::input, fmt::format("the srun option {} would change the streams that workers talk on", option),
+                  "Take it out of REPROBOX_SLURM_OPTIONS or slurm_options.");
+    }
+  }
+}
+
 Seat one_task() {
   Seat seat{{"--job-name=reprobox", "--nodes=1", "--ntasks=1", "--mpi=none", "--chdir=/"}};
   // These would redirect or decorate the streams that the worker talks on, or ask for more tasks.
@@ -74,6 +84,7 @@ std::vector<Seat> seats_in_allocation(const Variables& variables, std::optional<
 
 std::vector<Seat> plan_seats(const Variables& variables, std::optional<std::size_t> jobs, const Strings& job_options) {
   if (!value_in(variables, "SLURM_JOB_ID").empty()) return seats_in_allocation(variables, jobs);
+  refuse_stream_options(job_options);
   Seat seat = one_task();
   seat.options.insert(seat.options.begin(), job_options.begin(), job_options.end());
   seat.variables["SLURM_JOBID"] = std::nullopt;  // srun takes this older name for an allocation too

@@ -34,6 +34,15 @@ fs::path shared_folder() {
   return fs::path(home) / ".cache/reprobox-slurm";
 }
 
+std::optional<std::string> store_on_nodes() {
+  std::optional<std::string> chosen = images::configured("slurm_store");
+  if (chosen && !chosen->starts_with('/')) {
+    throw Error(Fault::input, fmt::format("REPROBOX_SLURM_STORE is `{}`, which is not an absolute path", *chosen),
+                "Name a folder on the nodes' own disks, such as /scratch/me/reprobox.");
+  }
+  return chosen;
+}
+
 // Each srun takes three descriptors, so a few hundred pass the usual soft limit.
 void allow_many_descriptors() {
   rlimit limit{};
@@ -52,13 +61,14 @@ class SlurmExecutor final : public Executor {
                  .unconfined = record.unconfined,
                  .grants = builder.context().grants.given,
                  .supplies = supplies_.folder(),
-                 .store = images::configured("slurm_store")};
+                 .store = store_on_nodes()};
   }
 
   std::size_t width() const override {
     return std::transform_reduce(seats_.begin(), seats_.end(), std::size_t{0}, std::plus(), std::mem_fn(&Seat::slots));
   }
 
+  Seconds time_queued() const override { return crew_ ? crew_->time_queued() : Seconds(); }
   std::map<std::string, HostFacts> nodes() const override { return nodes_; }
 
   void run(std::span<const Trial> trials, const Done& done) override {

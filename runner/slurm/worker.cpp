@@ -56,10 +56,9 @@ class Replies {
     try {
       action();
       return;
-    } catch (const Error& error) {
+    } catch (const std::exception& thrown) {
+      const Error error = as_error(thrown);
       send({.trouble = Trouble{error.fault() == Fault::input, error.what(), error.remedy()}});
-    } catch (const std::exception& error) {
-      send({.trouble = Trouble{.message = error.what()}});
     }
     stop();
   }

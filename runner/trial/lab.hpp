@@ -15,7 +15,7 @@ struct Budget {
 
 class Lab {
  public:
-  // The time runs from the first trial, so that downloads do not use it up.
+  // The time runs from the first trial, so that downloads and a cluster's queue do not use it up.
   Lab(Executor& executor, Budget budget) : executor_(executor), budget_(budget) {}
 
   // The results in order. There are fewer than asked for once the budget is spent or Ctrl-C is pressed.
@@ -25,7 +25,7 @@ class Lab {
   std::size_t width() const { return executor_.width(); }
   // Executions of the script.
   std::size_t count() const { return count_; }
-  Seconds elapsed() const { return clock_ ? clock_->elapsed() : Seconds(); }
+  Seconds elapsed() const { return clock_ ? clock_->elapsed() - executor_.time_queued() : Seconds(); }
   // Why a trial was refused, such as "stopped at --max-trials 20".
   const std::optional<std::string>& stopped() const { return stopped_; }
   // What the host did not allow in any of the trials.

@@ -41,6 +41,8 @@ class Executor {
   // lost mirror or a refused namespace, is thrown, and so is an interrupt.
   virtual void run(std::span<const Trial> trials, const Done& done) = 0;
 
+  // How long run() has waited for a first place to run trials.
+  virtual Seconds time_queued() const { return {}; }
   // The other machines that have run trials.
   virtual std::map<std::string, HostFacts> nodes() const { return {}; }
 };

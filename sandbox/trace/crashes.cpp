@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <utility>
 
 #include "sandbox/base/files.hpp"
 #include "sandbox/trace/tracee.hpp"
@@ -24,6 +25,14 @@ bool is_crash_signal(int signal) {
 // The kernel sends these to the very thread whose call went wrong, so its frames mean something too.
 bool has_telling_frames(int signal) { return is_crash_signal(signal) || signal == SIGPIPE || signal == SIGXFSZ; }
 
+// Whether the calls that led to `origin` have not returned, as in its signal handler.
+bool is_still_beneath(const Addresses& origin, const Addresses& stack) {
+  constexpr std::ptrdiff_t most_compared = 6;
+  if (origin.empty()) return false;
+  const auto end = origin.begin() + std::min(std::ssize(origin), most_compared);
+  return std::search(stack.begin(), stack.end(), origin.begin() + 1, end) != stack.end();
+}
+
 }  // namespace
 
 void CrashLog::delivering(pid_t thread, int signal) {
@@ -31,13 +40,13 @@ void CrashLog::delivering(pid_t thread, int signal) {
   if (!has_telling_frames(signal) || ::ptrace(PTRACE_GETSIGINFO, thread, 0, &info) != 0) return;
   const pid_t process = process_of(thread);
   Delivery& latest = deliveries_[process];
-  latest.raised = info.si_code <= 0 && info.si_pid == process;
+  const bool was_raised = std::exchange(latest.raised, info.si_code <= 0 && info.si_pid == process);
   const bool sent_again = latest.raised && latest.signal == signal && is_crash_signal(signal);
   latest.thread = thread;
   latest.signal = signal;
-  if (sent_again) return;
-  latest.origin.clear();
-  if (is_crash_signal(signal) && ++latest.unwound <= most_survived_unwinds) latest.origin = unwind(thread);
+  if (sent_again && !was_raised) return;
+  Addresses stack = is_crash_signal(signal) && ++latest.unwound <= most_survived_unwinds ? unwind(thread) : Addresses();
+  if (!sent_again || !is_still_beneath(latest.origin, stack)) latest.origin = std::move(stack);
 }
 
 bool CrashLog::exiting(pid_t thread, int status) {

@@ -32,26 +32,29 @@ def children(pid: int) -> list[int]:
     return [int(word) for file in Path(f"/proc/{pid}/task").glob("*/children") for word in file.read_text().split()]
 
 
-def descriptors_under(timer: int) -> int:
-    """Of reprobox and its launcher, which outlive the trials."""
+def held_under(timer: int) -> tuple[int, int]:
+    """The descriptors and the mounts of reprobox and its launcher, which outlive the trials."""
     with contextlib.suppress(OSError):
-        return sum(len(os.listdir(f"/proc/{pid}/fd")) for top in children(timer) for pid in (top, *children(top)))
-    return 0
+        folders = [Path(f"/proc/{pid}") for top in children(timer) for pid in (top, *children(top))]
+        mounts = [(folder / "mountinfo").read_text().count("\n") for folder in folders]
+        return sum(len(os.listdir(folder / "fd")) for folder in folders), max(mounts, default=0)
+    return 0, 0
 
 
 def cost_of(bench: Bench, command: Command) -> Cost:
-    mounts = Path("/proc/self/mountinfo").read_text()
+    own_mounts = Path("/proc/self/mountinfo").read_text().count("\n")
     peak, output = bench.scratch / "peak", bench.scratch / "output"
-    descriptors = 0
+    samples = [(0, 0)]
     with output.open("w") as log:
         start = time.perf_counter()
         timer = subprocess.Popen(["/usr/bin/time", "--format=%M", "--output", peak, *command], stdout=log, stderr=log)
         while timer.poll() is None:
-            descriptors = max(descriptors, descriptors_under(timer.pid))
+            samples.append(held_under(timer.pid))
             time.sleep(max(0.001, (time.perf_counter() - start) / 200))
         seconds = time.perf_counter() - start
-    if timer.returncode != 0 or Path("/proc/self/mountinfo").read_text() != mounts:
-        sys.exit(f"{command} exited with {timer.returncode}, or left a mount:\n{output.read_text()[-2000:]}")
+    descriptors, mounts = map(max, zip(*samples))
+    if timer.returncode != 0 or mounts > own_mounts:
+        sys.exit(f"{command} exited with {timer.returncode}, or held on to a mount:\n{output.read_text()[-2000:]}")
     return Cost(seconds, int(peak.read_text()), descriptors)
 
 

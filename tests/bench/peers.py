@@ -40,8 +40,8 @@ def warm_run(bench: Bench) -> Row:
 def repeat(bench: Bench) -> Row:
     ours = bench.reprobox("run", bench.manifest(command=["true"]), "--repeat", "200", "-j", "1")
     run(ours)
-    theirs = [*bubblewrap(bench), "/bin/true"]
-    times = interleaved(3, lambda: timed(ours) / 200, lambda: sum(timed(theirs) for _ in range(200)) / 200)
+    theirs = ["sh", "-ec", 'for _ in $(seq 200); do "$@"; done', "-", *bubblewrap(bench), "/bin/true"]
+    times = interleaved(5, lambda: timed(ours) / 200, lambda: timed(theirs) / 200)
     return compared("one trial of `--repeat 200 -j 1`", "bubblewrap", times[0], times[1], 0.65)
 
 

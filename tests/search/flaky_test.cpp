@@ -21,6 +21,20 @@ struct FlakyCase {
   Verdict otherwise = Verdict::pass;
 };
 
+// As after `--repeat 300` whose only two failures came early.
+TEST(Flaky, EarlyLuckDoesNotMakeARareFailureSeemGone) {
+  Problem problem = even_problem(20, 4);
+  for (std::size_t run = 0; run < 300; ++run) {
+    problem.known.push_back({Mix(20, true), run == 16 || run == 53 ? Verdict::fail : Verdict::pass});
+  }
+  std::size_t trials = 0;
+  Runner silent_at_first{
+      [&](const Mix& mix) { return ++trials > 600 && trials % 7 == 0 && mix[17] ? Verdict::fail : Verdict::pass; }};
+  EXPECT_EQ(find_causes(problem, silent_at_first.oracle()).causes, std::vector<Indices>{{17}});
+  Runner gone{[](const Mix&) { return Verdict::pass; }};
+  EXPECT_THAT(find_causes(problem, gone.oracle()).reason, testing::HasSubstr("stopped showing"));
+}
+
 TEST(Flaky, AnswersAreRightInNineteenOfTwentySearches) {
   const std::vector<FlakyCase> cases{{1, {1}, 0.3},
                                      {1, {}, 0.3},

@@ -199,6 +199,41 @@ TEST_F(OnSlurm, SaysWhenTheNodesAreUnlike) {
   EXPECT_THAT(reply.out, AllOf(HasSubstr("unlike nodes"), HasSubstr("kernel 2.6."))) << reply.err;
 }
 
+TEST_F(OnSlurm, ASearchThatGoesOnElsewhereRemembersWhereItBegan) {
+  cluster_.emplace(Strings{"setarch", "--uname-2.6"});
+  write_manifest(pair_crashes);
+  images::Call call = reprobox("bisect --json --on slurm -j 2 --max-trials 10");
+  call.variables["REPROBOX_SLURM_OPTIONS"] = "--nodelist=n2";
+  const std::string id = answer(images::call(call), 1)["record"];
+  call.variables["REPROBOX_SLURM_OPTIONS"] = "--nodelist=n1";
+  for (const std::string place : {"slurm", "local"}) {
+    call.command = {program(), "bisect", id, "--on", place, "--allow", "mounts"};
+    const images::Reply reply = images::call(call);
+    EXPECT_THAT(reply.out, AllOf(HasSubstr("unlike nodes"), HasSubstr("2.6."))) << place << reply.err;
+  }
+}
+
+TEST_F(OnSlurm, LosingEveryWorkerKeepsTheRunsSoFar) {
+  cluster_.emplace();
+  write_manifest("sleep 0.1");
+  auto running = std::async(images::call, reprobox("run --json --on slurm -j 1 --repeat 5000"));
+  ASSERT_TRUE(eventually([&] { return trials_started() >= 3; }));
+  images::call(cluster_->client({"scontrol", "update", "PartitionName=main", "State=INACTIVE"}));
+  images::call(cluster_->client({"scancel", cluster_->jobs("running").at(0)}));
+  const Json record = answer(running.get(), 125);
+  EXPECT_GE(record["repeat"]["runs"], 1);
+  EXPECT_EQ(record["repeat"]["failures"], 0);
+  EXPECT_THAT(nodes_in(record), testing::SizeIs(1));
+}
+
+TEST_F(OnSlurm, TimeInTheQueueIsNotPartOfTheBudget) {
+  cluster_.emplace();
+  write_manifest("true");
+  images::Call call = reprobox("run --json --on slurm -j 1 --repeat 2 --max-time 5s");
+  call.variables["REPROBOX_SLURM_OPTIONS"] = "--begin=now+6";
+  EXPECT_EQ(answer(images::call(call), 0)["repeat"]["runs"], 2);
+}
+
 TEST_F(OnSlurm, ANodeBuildsDebianPackagesAndASetupOffline) {
   cluster_.emplace();
   fs::copy(source_folder() / "manifests/tcmalloc-unwind", folder_.path());

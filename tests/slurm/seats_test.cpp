@@ -49,6 +49,13 @@ TEST(SlurmSeats, AreJobsOfOneTaskOutsideAnAllocation) {
   EXPECT_THAT(seats[255].options, AllOf(Contains("--partition=short"), Contains("--ntasks=1")));
 }
 
+TEST(SlurmSeats, RefuseOptionsThatWouldSilenceAWorker) {
+  for (const char* option : {"--output=job-%j.log", "-ojob.log", "--label", "--pty"}) {
+    EXPECT_EQ(tests::error_of([&] { plan_seats({}, 1, {"--time=5", option}); }).fault(), Fault::input) << option;
+  }
+  EXPECT_EQ(plan_seats({}, 1, {"--overcommit", "--immediate=5", "--licenses=a"}).size(), 1);
+}
+
 TEST(SlurmNodeFolder, IsEmptiedByTheLastToLeave) {
   const TemporaryFolder disk;
   std::optional<NodeFolder> first(disk.path());

@@ -106,6 +106,19 @@ TEST_F(Crash, RaisedAgainByAHandlerKeepsItsFirstFrames) {
   EXPECT_EQ(functions_of(watch("./program")).at(0), "fault");
 }
 
+TEST_F(Crash, AnAbortIsNotTheSignalThatWasSurvivedBeforeIt) {
+  build("a.c",
+        with_fault(R"(void handle(int s) {} __attribute__((noinline)) void harmless(void) { kill(getpid(), SIGABRT); }
+    int main(void) { signal(SIGABRT, handle); harmless(); signal(SIGABRT, SIG_DFL); abort(); })"));
+  EXPECT_THAT(functions_of(watch("./program")), testing::AllOf(Contains("abort"), testing::Not(Contains("harmless"))));
+}
+
+TEST_F(Crash, AnAbortThatAHandlerRaisesAgainKeepsItsFirstFrames) {
+  build("a.c", with_fault(R"(void handle(int s) { signal(s, SIG_DFL); raise(s); }
+    int main(void) { struct sigaction a = {.sa_handler = handle, .sa_flags = SA_NODEFER}; sigaction(SIGABRT, &a, 0); abort(); })"));
+  EXPECT_THAT(functions_of(watch("./program")), testing::AllOf(Contains("abort"), testing::Not(Contains("handle"))));
+}
+
 TEST_F(Crash, TurnedIntoAnAbortStillReachesTheFault) {
   build("a.c", with_fault("void handle(int s) { abort(); } int main(void) { signal(SIGSEGV, handle); fault(); }"));
   const Outcome outcome = watch("./program");
