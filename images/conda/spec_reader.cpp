@@ -33,7 +33,7 @@ class SpecReader {
     const auto parsed = parse_spec(spec);
     if (!parsed) {
       refuse(fmt::format("\"{}\" is not a conda spec", printable_line(spec, 200)),
-             "Write NAME, NAME=VERSION, NAME=VERSION=BUILD, a range such as NAME>=1.2,<2, or CHANNEL::NAME.");
+             "Write NAME, NAME=VERSION, NAME=VERSION=BUILD, CHANNEL::NAME, or a range in quotes: \"NAME>=1.2,<2\".");
     }
     if (parsed->build == "pypi_0") return keep("pip", parsed->name + "==" + replace_all(parsed->version, "=", ""));
     keep("conda", spec);

@@ -120,6 +120,9 @@ class Bisector {
     const Solved solved{space_, notebook_, problem_, result, bisection_};
     bisection_.status = status_name(result.status);
     bisection_.reason = result.stopped ? "" : result.reason;
+    if (result.status == Status::baseline_fails && !notebook_.other_failure_of_an_end().empty()) {
+      bisection_.reason += fmt::format(" ({})", notebook_.other_failure_of_an_end());
+    }
     bisection_.flaky = result.flaky;
     bisection_.kept = ids_of(result.kept);
     bisection_.suspects = ids_of(result.suspects);

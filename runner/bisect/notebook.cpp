@@ -1,5 +1,6 @@
 #include "runner/bisect/notebook.hpp"
 
+#include "runner/evidence/last_words.hpp"
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/progress.hpp"
 
@@ -29,6 +30,10 @@ std::vector<Verdict> Notebook::ask(const std::string& stage, const std::vector<Q
     const Finding& finding = is_runnable[i] ? *next++ : not_built;
     if (questions[i].must_build) require_built(finding.result.outcome);
     save_(log_.emplace_back(logged(stage, questions[i].mix, finding)));
+    if (questions[i].must_build && finding.verdict == Verdict::unresolved) {
+      const std::string words = evidence::last_words(finding.result.outcome);
+      other_failure_of_an_end_ = log_.back().outcome + (words.empty() ? "" : ": " + printable_line(words, 200));
+    }
     verdicts.push_back(finding.verdict);
   }
   return strike_out_hasty_hangs() ? std::vector<Verdict>() : verdicts;

@@ -34,6 +34,8 @@ class Notebook {
   std::vector<LoggedTrial> entries(const std::string& stage) const;
   std::vector<search::Observation> observations(const std::string& stage) const;
   Tally tally(const std::string& stage, const std::string& mix) const;
+  // How an end failed in another way, if one did in this command: "exit 1: no such file".
+  const std::string& other_failure_of_an_end() const { return other_failure_of_an_end_; }
 
  private:
   bool strike_out_hasty_hangs();
@@ -42,6 +44,7 @@ class Notebook {
   Examiner& examiner_;
   std::vector<LoggedTrial>& log_;
   Save save_;
+  std::string other_failure_of_an_end_;
 };
 
 std::string mix_text(const search::Mix& mix);

@@ -12,7 +12,7 @@ struct Signature {
   std::string kind;
   std::optional<std::string> signal;
   std::optional<int> exit;
-  std::string last_line;  // of stderr, masked; for a fail alone
+  std::string last_line;  // its last words, masked; for a fail alone
 
   auto operator<=>(const Signature&) const = default;
 };
@@ -21,8 +21,5 @@ REPROBOX_DECLARE_JSON(Signature);
 
 // A crash that a shell reports, by its exit status and its message, is the same as that crash without the shell.
 Signature signature_of(const sandbox::Outcome& outcome);
-
-// Numbers and paths change from run to run and from side to side.
-std::string mask_numbers_and_paths(std::string line);
 
 }  // namespace reprobox

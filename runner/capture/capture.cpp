@@ -7,6 +7,7 @@
 #include "runner/capture/machine.hpp"
 #include "runner/capture/packages.hpp"
 #include "runner/capture/variables.hpp"
+#include "runner/evidence/last_words.hpp"
 #include "runner/manifest/manifest.hpp"
 #include "runner/redact/redactor.hpp"
 #include "sandbox/base/error.hpp"
@@ -47,6 +48,22 @@ void take_outcome(const Observation& seen, Draft& draft) {
   // Untraced, a status above 128 may be a shell's word for a crash.
   if (outcome.kind == sandbox::Kind::fail && outcome.exit && seen.traced)
     draft.document["expect"]["exit"] = *outcome.exit;
+}
+
+// Nearly every error exits 1, so the status alone would let any other failure pass for this one. The longest phrase
+// of its last words is the likeliest to come again: a program's name, a number, a path or a secret ends a phrase.
+void expect_last_words(const Observation& seen, Draft& draft) {
+  if (!draft.document.contains("/expect/exit"_json_pointer)) return;
+  const std::string line = evidence::last_words({.out = draft.out, .err = draft.err});
+  const std::string masked = evidence::mask_numbers_and_paths(line);
+  std::string longest;
+  for (const std::string& stretch : split(masked, ":<>'\"`\\.+*?()|[]{}^$")) {
+    const std::string words = trim(stretch);
+    const bool was_said = contains(seen.outcome.err, words) || contains(seen.outcome.out, words);
+    if (words.size() > longest.size() && was_said) longest = words;
+  }
+  constexpr std::size_t least_telling = 8;
+  if (longest.size() >= least_telling) draft.document["expect"]["output"] = longest;
 }
 
 // The sandbox has no virtual environment: its Python holds the packages itself.
@@ -123,6 +140,7 @@ Draft draft_manifest(images::Builder& builder, const Observation& seen, const Ch
 
   if (!draft.setup.empty()) draft.document["setup"] = join(draft.setup, "\n") + "\n";
   hide_secrets(seen, choices.kept_secrets, draft);
+  expect_last_words(seen, draft);
   draft.comments[""] = heading(seen, draft, move);
   return draft;
 }

@@ -113,7 +113,6 @@ Paths removed_files(const sandbox::Activity& activity) {
   }
   Paths removed;
   for (const auto& [path, owner] : apt_owners(wanted)) {
-    // A program whose interpreter is missing is reported missing too.
     if (real_path(path).empty()) removed.insert(path);
   }
   return removed;

@@ -110,6 +110,17 @@ void name_what_stays_behind(const Observation& seen, Draft& draft) {
   }
   if (seen.activity.truncated)
     draft.not_carried.emplace_back("the files that it used last: there were too many to list");
+  const auto denied = std::ranges::find_if(seen.activity.refused, [&](const auto& refusal) {
+    return refusal.second == "Permission denied" &&
+           contains(seen.outcome.err, fs::path(refusal.first).filename().native());
+  });
+  if (denied != seen.activity.refused.end()) {
+    draft.not_carried.push_back(
+        fmt::format("who owns {}, which was refused: in the sandbox the script owns every file", denied->first));
+  }
+  if (seen.outcome.kind != sandbox::Kind::pass) {
+    draft.not_carried.emplace_back("files and packages that the command would have used after it failed");
+  }
   draft.not_carried.push_back(fmt::format("the kernel (Linux {})", this_host().kernel));
 }
 

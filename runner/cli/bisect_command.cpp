@@ -1,3 +1,4 @@
+#include "images/client/client.hpp"
 #include "runner/bisect/this_shell.hpp"
 #include "runner/cli/options.hpp"
 #include "runner/cli/output.hpp"
@@ -16,6 +17,11 @@ Source open_sides(Workspace& workspace, const Arguments& arguments) {
     Source shell{.manifest = manifest_of_shell(arguments.command, variables_of_this_process()), .unconfined = true};
     apply_changes(arguments, shell.manifest);
     return shell;
+  }
+  if (const std::string& first = arguments.operands[0];
+      !contains(first, "/") && !fs::exists(first) && images::find_program(first)) {
+    throw Error(Fault::input, fmt::format("`{}` is a program, not a SOURCE", first),
+                "A command goes after two dashes: reprobox bisect -- " + reprobox::shell_command(arguments.operands));
   }
   Source bad = open_source(workspace, arguments, arguments.operands.back(), Purpose::run);
   if (arguments.operands.size() == 1) {

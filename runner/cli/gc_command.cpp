@@ -36,7 +36,8 @@ int collect_garbage(const Arguments& arguments) {
 }  // namespace
 
 Command gc_command() {
-  const Options own{{"forget-older-than", "TIME", "first delete the records older than this, such as 30d"}};
+  const Options own{
+      {"forget-older-than", "TIME", "first delete the records older than this, such as 30d; a bare number is seconds"}};
   return {.name = "gc",
           .summary = "free the store, keeping what records need",
           .usages = {""},

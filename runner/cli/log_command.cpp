@@ -1,5 +1,6 @@
 #include "runner/cli/options.hpp"
 #include "runner/cli/output.hpp"
+#include "runner/delta/wording.hpp"
 #include "sandbox/base/progress.hpp"
 
 namespace reprobox::cli {
@@ -26,8 +27,11 @@ std::string log_line(const Record& record) {
     causes.push_back(join(ids, " + "));
   }
   const std::string answer = causes.empty() && record.bisect ? record.bisect->status : join(causes, ", ");
-  return trim(fmt::format("{}  {}  {:<7}  {:<24}  {:<8}  {}", record.id, record.created, record.command,
-                          printable_line(record.manifest.name, 40),
+  const std::string name = record.manifest.name.empty()
+                               ? describe_value("script", record.manifest.own.environment.at("script"))
+                               : record.manifest.name;
+  return trim(fmt::format("{}  {}  {:<7}  {:<27}  {:<12}  {}", record.id, record.created, record.command,
+                          printable_line(name, record.manifest.name.empty() ? 24 : 40),
                           record.outcome ? outcome_words(*record.outcome) : "", printable_line(answer, 80))) +
          "\n";
 }

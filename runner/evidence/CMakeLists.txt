@@ -1,1 +1,1 @@
-reprobox_module(USES sandbox_spec)
+reprobox_module(USES sandbox_spec PACKAGES re2)

@@ -19,6 +19,10 @@ bool is_optional(const std::string& path) {
   const std::string name = file_name(path);
   // Python tries a compiled __init__ for every package before it reads __init__.py.
   if (name.starts_with("__init__.") && name.ends_with(".so")) return true;
+  // Without its file the zone is UTC, and one such as EST5 needs none.
+  if (path == "/etc/localtime" ||
+      (folder_name(path).ends_with("/zoneinfo") && name.find_first_of("0123456789") != name.npos))
+    return true;
   return contains(path, "/__pycache__") || name.ends_with(".mo") || name.ends_with(".debug") || name.starts_with('<') ||
          name.ends_with(".cache") || name == "locale.alias" || name == "locale-archive" || name.empty();
 }

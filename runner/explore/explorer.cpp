@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runner/evidence/backtrace.hpp"
+#include "runner/evidence/last_words.hpp"
 #include "runner/explore/variant.hpp"
 #include "sandbox/base/progress.hpp"
 
@@ -13,6 +14,12 @@ Strings names_of(const Changes& changes) {
   Strings names(changes.size());
   std::ranges::transform(changes, names.begin(), &Change::name);
   return names;
+}
+
+// A build's log follows its first line, after a colon.
+std::string short_reason(const std::string& message) {
+  const std::string line = first_line(message);
+  return line.substr(0, line.find_last_not_of(':') + 1);
 }
 
 Changes members_of(const Changes& group, const search::Mix& mix) {
@@ -56,7 +63,7 @@ Explorer::SharedPins Explorer::install(const Changes& changes) {
     return pins;
   } catch (const Error& error) {
     if (error.fault() == Fault::interrupt) throw;
-    if (changes.size() == 1) leave_untried(changes[0].name, first_line(error.what()));
+    if (changes.size() == 1) leave_untried(changes[0].name, short_reason(error.what()));
     return nullptr;
   }
 }
@@ -109,7 +116,7 @@ Changes Explorer::culprits_in(const Changes& group, const Effect& effect, const 
 void Explorer::judge_alone(const Changes& culprits, const Seen& seen, int retries) {
   if (seen.effect.kind == Effect::Kind::other) return settle(culprits, found_.other_effect);
   if (seen.effect.kind == Effect::Kind::unbuilt) {
-    for (const Change& change : culprits) leave_untried(change.name, first_line(seen.outcome.error));
+    for (const Change& change : culprits) leave_untried(change.name, short_reason(seen.outcome.error));
     return;
   }
   const SharedPins pins = install(culprits);
@@ -145,8 +152,7 @@ void Explorer::report_flip(const Changes& changes, const images::Pins& pins, con
   Evidence evidence{names_of(changes), "pass", "", confirmed.changed, confirmed.unchanged, both.id};
   if (!towards_pass) {
     evidence.outcome = outcome_words(failure);
-    evidence.detail =
-        failure.frames.empty() ? trim(last_lines(failure.err, 1)) : evidence::backtrace_line(failure.frames);
+    evidence.detail = failure.frames.empty() ? evidence::last_words(failure) : evidence::backtrace_line(failure.frames);
   }
   progress::note(fmt::format("Found {}: {}", join(flip_lines(deltas, towards_pass), " "), evidence.outcome));
   const auto place =

@@ -155,7 +155,11 @@ Draft make_draft(std::vector<Entry>& entries) {
   draft.own = SideMaker(own, draft.notes).make();
   if (working) {
     draft.baseline = SideMaker(*working, draft.notes).make();
-    draft.notes.emplace_back("The report lists two environments. The one that it says works is the baseline.");
+    const Entry& first = *std::ranges::find_if(
+        entries, [](const Entry& entry) { return entry.label == Label::works && !entry.facts.empty(); });
+    draft.notes.push_back(
+        fmt::format("The report lists two environments. The one that it says works, from {}:{}, is the baseline.",
+                    fs::path(first.file).filename().native(), first.line));
   }
   return draft;
 }

@@ -69,8 +69,9 @@ void use_nearest_in(DraftSide& side, images::Builder& builder, Strings& marks) {
     } else {
       side.remarks[substitute.given] = substitute.mark();
     }
-    const std::string mark =
-        substitute.given.empty() ? substitute.mark() : fmt::format("{} for {}", substitute.given, substitute.asked);
+    const std::string mark = substitute.given.empty()
+                                 ? substitute.mark()
+                                 : fmt::format("{} stands in for {}", substitute.given, substitute.asked);
     add_once(marks, mark);
   }
   side.specs = request.specs;

@@ -31,10 +31,12 @@ std::string_view form_of_command(const std::string& command) {
 // The last such word counts: "it worked last week, and now crashes with:".
 Label label_in(const std::string& text) {
   static const RE2 word(
-      R"((?i)\b(?:(not?|never|doesn.?t|didn.?t|isn.?t|can.?t|cannot|without|no longer|non|stopped) )?)"
+      R"((?i)\b(?:(not?|nothing|none|never|doesn.?t|didn.?t|isn.?t|can.?t|cannot|without|no longer|non|stopped) )?)"
       R"((?:(work(?:s|ed|ing)?|good|pass(?:es|ed|ing)|fine|succeeds|ok)|)"
       R"((fail\w*|crash\w*|br(?:oken?|eaks)|bad|segfault\w*|abort\w*|hangs?|reproduces?))\b)");
-  const std::string words = replace_all(replace_all(text, "_", " "), "-", " ");
+  static const RE2 small_talk(R"((?i)\bgood (morning|afternoon|evening|day|luck)|^\W*ok[,.!])");
+  std::string words = replace_all(replace_all(text, "_", " "), "-", " ");
+  RE2::GlobalReplace(&words, small_talk, " ");
   Label label = Label::none;
   std::string negation, works;
   for (re2::StringPiece rest(words); RE2::FindAndConsume(&rest, word, &negation, &works);) {

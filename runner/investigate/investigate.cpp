@@ -7,6 +7,7 @@
 #include "runner/investigate/bench.hpp"
 #include "runner/investigate/nodes.hpp"
 #include "runner/investigate/replay.hpp"
+#include "runner/redact/secrets.hpp"
 #include "runner/trial/spec_maker.hpp"
 #include "sandbox/base/progress.hpp"
 
@@ -29,6 +30,17 @@ std::optional<std::size_t> tries_for(const Source& source) {
   return std::max<std::size_t>(100, 5 * source.record->repeat->runs / source.record->repeat->failures);
 }
 
+void warn_of_doubtful_values(const Side& side) {
+  for (const auto& [name, value] : entries_of(side.environment, "env")) {
+    const std::string text = value_text(value);
+    if (text == redacted) {
+      progress::warn(fmt::format("{0} was hidden, and runs as {1}; --env {0}=VALUE gives it a value", name, redacted));
+    } else if (contains(text, "$" + name) || contains(text, "${" + name)) {
+      progress::warn(fmt::format("${} in `env` is not expanded: write the whole value", name));
+    }
+  }
+}
+
 void pin_what_runs_first(Workspace& workspace, Record& record) {
   workspace.pin_own_side(record.manifest, record.lock);
   if (record.command != "bisect" && !record.manifest.expect.stdout_differs) return;
@@ -40,7 +52,10 @@ void run_trials(Findings& findings, Workspace& workspace, const Source& source, 
                 const Work& work) {
   Record& record = findings.record;
   require_grants(record.manifest, workspace.builder().context().grants);
-  if (!record.unconfined) pin_what_runs_first(workspace, record);
+  if (!record.unconfined) {
+    warn_of_doubtful_values(record.manifest.own);
+    pin_what_runs_first(workspace, record);
+  }
   const Record* earlier = record.command == "bisect" ? stopped_search(source) : nullptr;
   Bench bench(workspace, record, plan, earlier != nullptr ? earlier->bisect->lessons.get<Lessons>() : Lessons());
   if (earlier != nullptr) bench.own.resume(*earlier);

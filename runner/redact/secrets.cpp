@@ -79,7 +79,8 @@ void find_fragments(std::string_view text, std::string_view secret, std::vector<
 }  // namespace
 
 bool is_secret_name(std::string_view name) {
-  static const RE2 pattern("(?i)TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIAL|APIKEY|_KEY$|_PWD$", RE2::Latin1);
+  static const RE2 pattern("(?i)TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIAL|APIKEY|_KEY$|_PWD$|_PASS$|_PAT$",
+                           RE2::Latin1);
   return RE2::PartialMatch({name.data(), name.size()}, pattern);
 }
 

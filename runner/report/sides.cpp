@@ -103,6 +103,7 @@ std::vector<Difference> differences_of(const Record& record) {
   }
   const Bisection& search = *record.bisect;
   std::map<std::string, Difference> singled_out;
+  for (const std::string& id : unapplied_deltas(record)) singled_out[id].role = Role::untested;
   for (const std::string& id : search.suspects) singled_out[id].role = Role::suspect;
   for (const std::string& id : search.fix) singled_out[id].role = Role::suspect;
   for (const std::string& id : search.kept) singled_out[id].role = Role::needed;

@@ -82,15 +82,16 @@ Section cause_section(const Record& record, std::size_t index) {
   for (const Delta& delta : search.causes[index]) {
     const LoggedTrial* other = other_failure_without(search, search.causes[index], delta);
     if (other == nullptr || search.causes[index].size() == 1) continue;
-    section.lines.push_back(fmt::format("without {} it still fails, in another way ({})", subject_of(delta.id),
-                                        printable_line(other->outcome)));
+    section.lines.push_back(fmt::format("with {} as on the good side it still fails, in another way ({})",
+                                        subject_of(delta.id), printable_line(other->outcome)));
   }
   if (index == 0 && !search.mechanism.empty()) section.lines.push_back(printable_line(search.mechanism[0]));
   return section;
 }
 
-std::string ruled_out(const Bisection& search) {
+std::string ruled_out(const Bisection& search, const Strings& unapplied) {
   std::set<std::string> involved(search.kept.begin(), search.kept.end());
+  involved.insert(unapplied.begin(), unapplied.end());
   involved.insert(search.fix.begin(), search.fix.end());
   for (const Deltas& cause : search.causes) {
     for (const Delta& delta : cause) {
@@ -127,11 +128,46 @@ Section fix_section(const Bisection& search) {
   return section;
 }
 
-Section no_cause_section(const Bisection& search) {
-  return {"No cause", {printable_line(fmt::format("{}: {}", replace_all(search.status, "_", " "), search.reason))}};
+// Those that only keep the script from failing in another way.
+Strings fixes_beyond_the_causes(const Bisection& search) {
+  Strings ids = search.unresolved > 0 ? search.fix : Strings();
+  for (const Deltas& cause : search.causes) {
+    for (const Delta& delta : cause) {
+      std::erase_if(ids,
+                    [&](const std::string& id) { return id == delta.id || std::ranges::count(delta.with, id) > 0; });
+    }
+  }
+  return ids;
+}
+
+Section no_cause_section(const Record& record) {
+  const Bisection& search = *record.bisect;
+  Section section{"No cause",
+                  {printable_line(fmt::format("{}: {}", replace_all(search.status, "_", " "), search.reason))}};
+  const bool fails_alike = search.status == "baseline_fails" && search.good_side.failures > 0;
+  if (fails_alike && !record.manifest.baseline) {
+    section.lines.emplace_back(
+        "with no `baseline`, that side has the same OS, packages and files, so look among those");
+  }
+  return section;
 }
 
 }  // namespace
+
+Strings unapplied_deltas(const Record& record) {
+  static const std::map<std::string, std::string> how_the_sandbox_says_so{
+      {"limit:memory", "Memory is not limited"},
+      {"limit:processes", "The limit on processes is not kept"},
+      {"system:aslr", "Addresses are not randomised"}};
+  Strings ids;
+  if (!record.bisect || !record.outcome) return ids;
+  const std::string missing = join(record.outcome->missing, "\n");
+  for (const Delta& delta : record.bisect->deltas) {
+    const auto words = how_the_sandbox_says_so.find(delta.id);
+    if (words != how_the_sandbox_says_so.end() && contains(missing, words->second)) ids.push_back(delta.id);
+  }
+  return ids;
+}
 
 Sections bisection_sections(const Record& record) {
   if (!record.bisect) return {};
@@ -139,13 +175,20 @@ Sections bisection_sections(const Record& record) {
   const bool found = search.status == "found";
   Sections sections;
   for (std::size_t index = 0; index < search.causes.size(); ++index) sections.push_back(cause_section(record, index));
-  if (!found) sections.push_back(no_cause_section(search));
+  if (!found) sections.push_back(no_cause_section(record));
   if (!found && !search.causes.empty()) sections.back().label = "Unfinished";
   if (!search.suspects.empty()) sections.push_back({"Suspects", {some_subjects(search.suspects)}});
   if (!search.kept.empty())
     sections.push_back({"Needed", {some_subjects(search.kept) + ", or the script fails in another way"}});
-  if (const std::string rest = ruled_out(search); found && !rest.empty()) sections.push_back({"Ruled out", {rest}});
+  const Strings unapplied = unapplied_deltas(record);
+  if (const std::string rest = ruled_out(search, unapplied); found && !rest.empty())
+    sections.push_back({"Ruled out", {rest}});
+  if (!unapplied.empty())
+    sections.push_back({"Not tested", {some_subjects(unapplied) + ", which this host cannot apply"}});
   if (!search.fix.empty()) sections.push_back(fix_section(search));
+  if (const Strings ids = fixes_beyond_the_causes(search); !ids.empty()) {
+    sections.push_back({"Needed", {some_subjects(ids) + " as on the good side, or the script fails in another way"}});
+  }
   if (found && !search.reason.empty()) sections.push_back({"Unfinished", {printable_line(search.reason)}});
   if (search.unresolved > 0) {
     sections.push_back(

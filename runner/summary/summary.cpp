@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "runner/evidence/backtrace.hpp"
+#include "runner/evidence/last_words.hpp"
 
 namespace reprobox {
 namespace {
@@ -82,7 +83,8 @@ Sections outcome_sections(const Record& record) {
   if (!outcome.process.empty()) lines.push_back("in the process " + printable_line(outcome.process, 160));
   const bool shows_stdout = outcome.exit == 0 || trim(outcome.err).empty();
   const std::size_t shown = outcome.kind == Kind::pass ? 10 : outcome.frames.empty() ? 5 : 3;
-  std::ranges::copy(tail_of(shows_stdout ? outcome.out : outcome.err, shown), std::back_inserter(lines));
+  std::ranges::copy(tail_of(shows_stdout ? outcome.out : evidence::without_footer(outcome.err), shown),
+                    std::back_inserter(lines));
   if (record.replay) sections.push_back(replay_section(*record.replay));
   return sections;
 }

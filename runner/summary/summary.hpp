@@ -20,6 +20,8 @@ using Sections = std::vector<Section>;
 Sections outcome_sections(const Record& record);
 // What the search found, or why it found nothing. Empty if there was none.
 Sections bisection_sections(const Record& record);
+// The ids of the deltas that no trial tested, since the host could not apply them.
+Strings unapplied_deltas(const Record& record);
 // What the host left out, and where unlike machines ran the trials.
 Sections caveat_sections(const Record& record);
 // The record's id and what to type next.

@@ -52,7 +52,8 @@ Source Workspace::open_ignoring_lock_file(const std::string& name, Purpose purpo
   if (std::error_code unreadable; !fs::exists(file, unreadable) && !unreadable) {
     if (const std::optional<std::string> id = shelf_.find(name)) return source_of(shelf_.load(*id), true);
     throw Error(Fault::input, fmt::format("there is no file or record `{}`", file.native()),
-                "`reprobox log` lists the records, and `reprobox init` writes a first manifest.");
+                "`reprobox log` lists the records, whose ids take four or more digits. `reprobox init` writes a first "
+                "manifest.");
   }
   if (is_bundle(file)) return source_of(open_bundle(file, store_), false);
   if (const std::optional<Json> document = record_in(file)) return open_record_file(file, *document);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <fstream>
 
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/files.hpp"
@@ -22,6 +23,14 @@ constexpr std::size_t most_last_failures = 32;
 bool is_about_a_process(std::string_view path) {
   return path.starts_with("/proc/self") || path.starts_with("/proc/thread-self") ||
          (path.starts_with("/proc/") && path.find_first_of("0123456789") == 6);
+}
+
+// Why a program that is there could not be found.
+std::string missing_interpreter_of(const std::string& program) {
+  std::string start(256, '\0');
+  std::ifstream(program).read(start.data(), std::ssize(start));
+  const Strings words = start.starts_with("#!") ? split(start.substr(2), {" \t\n\0", 4}) : Strings();
+  return words.empty() ? "its dynamic linker is not there" : fmt::format("its interpreter {} is not there", words[0]);
 }
 
 template <typename Entry>
@@ -91,7 +100,10 @@ void ActivityLog::failed(const Call& call, int error) {
   if (error == EINTR || error >= first_restart_code) return;
   const std::string& path = error == ENOENT && !call.source.empty() ? call.source : call.path;
   if (!activity_.missing.contains(path) && !activity_.refused.contains(path) && !has_room_for(path)) return;
-  if (error == ENOENT || error == ENOTDIR) {
+  if (error == ENOENT && call.effect == Call::Effect::execute && ::access(path.c_str(), F_OK) == 0) {
+    use(path);
+    activity_.refused[path] = missing_interpreter_of(path);
+  } else if (error == ENOENT || error == ENOTDIR) {
     activity_.missing.try_emplace(path);
   } else {
     activity_.refused[path] = std::generic_category().message(error);

@@ -74,7 +74,7 @@ void add_near_misses(std::map<std::string, Strings>& missing) {
     comparisons += folder->second.size();
     if (comparisons > most_name_comparisons) return;
     similar = similar_names(path.filename(), folder->second);
-    // The name itself is there if it is a broken link, or a program whose interpreter is missing.
+    // The name itself is there if it is a broken link, or a file that has come since.
     std::error_code error;
     if (fs::exists(path, error)) std::erase(similar, path.filename().native());
   }

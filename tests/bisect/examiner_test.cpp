@@ -41,6 +41,28 @@ std::vector<Verdict> verdicts_of(const std::vector<Outcome>& outcomes, const Exp
 constexpr Verdict same = Verdict::fail;
 constexpr Verdict other = Verdict::unresolved;
 
+TEST(Examiner, WhatATestRunnerSaysOfEveryFailureMakesNoTwoAlike) {
+  const std::string unittest = "\n\n" + std::string(70, '-') + "\nRan 1 test in 0.001s\n\nFAILED (errors=1)\n";
+  for (const std::string& footer : {unittest, unittest + "make: *** [Makefile:2: test] Error 1\n"}) {
+    EXPECT_THAT(verdicts_of({exited(1, "ValueError: x" + footer), exited(1, "FileNotFoundError: y" + footer),
+                             exited(1, "noise\nValueError: x" + footer)}),
+                testing::ElementsAre(same, other, same));
+  }
+  EXPECT_THAT(verdicts_of({exited(2, "make: *** [Makefile:2: test] Error 1"),
+                           exited(2, "make: *** [Makefile:5: build] Error 1")}),
+              testing::ElementsAre(same, other));
+
+  const auto pytest = [](const std::string& error, const std::string& summary) {
+    Outcome outcome = exited(1);
+    outcome.out = fmt::format("E       {}\n\nt.py:3: x\nFAILED t.py::test - {}\n=== 1 failed, 2 passed in 0.02s ===\n",
+                              error, summary);
+    return outcome;
+  };
+  EXPECT_THAT(verdicts_of({pytest("ValueError: x", "ValueError: x"), pytest("KeyError: 'y'", "KeyE..."),
+                           pytest("assert 1 == 2", "assert"), pytest("ValueError: x", "Val...")}),
+              testing::ElementsAre(same, other, other, same));
+}
+
 TEST(Examiner, AFailureIsItsStatusAndItsLastLineWithoutNumbersAndPaths) {
   EXPECT_THAT(verdicts_of({exited(1, "at 0x7f3a in /tmp/a.b/c.py:12\n"),
                            exited(1, "noise\nat 0x1 in lib/x.py:7\n\n"),

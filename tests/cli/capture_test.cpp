@@ -36,6 +36,21 @@ class CaptureCommand : public ProgramTest {
   const std::string crash_ = " -- env LD_PRELOAD=libtcmalloc.so.4 ./host ./plugin.so";
 };
 
+TEST_F(CaptureCommand, WhatAFailingRunNeverReachedIsNoCause) {
+  write("job.sh", "[ \"$WORKERS\" != four ] || { echo 'job: not a number (line 3)' >&2; exit 1; }\ncat data.csv\n");
+  write("data.csv", "1,2\n");
+  const Ran captured =
+      in_shell("capture -o good.yaml -- sh job.sh\nexport WORKERS=four; capture -o bug.yaml -- sh job.sh");
+  ASSERT_EQ(captured.status, 0) << captured;
+  EXPECT_THAT(captured.out, HasSubstr("would have used after it failed"));
+  EXPECT_THAT(manifest(), HasSubstr("output: not a number"));
+  EXPECT_EQ(cause_ids(reprobox({"bisect", "good.yaml", "bug.yaml", "--json"}).json()),
+            std::vector<Strings>{{"env:WORKERS"}});
+  EXPECT_THAT(reprobox({"bisect", "good.yaml", "bug.yaml"}).out,
+              HasSubstr("Needed     /work/data.csv as on the good side"));
+  EXPECT_THAT(reprobox({"run", "bug.yaml"}).out, HasSubstr("cat: data.csv: No such file"));
+}
+
 TEST_F(CaptureCommand, WritesAManifestThatAbortsAlsoWhereNamespacesAreRefused) {
   build_tcmalloc_case();
   write("refuse", "echo 0 >/proc/sys/user/max_user_namespaces; exec \"$@\"");

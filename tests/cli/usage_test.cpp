@@ -12,6 +12,8 @@ TEST_F(Usage, MistakesNameTheNearestWord) {
       {{"bisekt"}, "Did you mean `bisect`?"},
       {{"run", "x", "--no-bisekt"}, "Did you mean --no-bisect?"},
       {{"run"}, "Usage: reprobox run SOURCE"},
+      {{"bisect", "sh", "job.sh"}, "reprobox bisect -- sh job.sh"},
+      {{"show", "19e"}, "four or more digits"},
       {{"run", "x", "--env"}, "--env needs a value: --env NAME=VALUE"},
       {{"run", "x", "--json=no"}, "--json takes no value"},
       {{"run", "--repeat=", "x"}, "--repeat needs a whole number"},
@@ -43,6 +45,13 @@ TEST_F(Usage, ValuesAreTakenAsTyped) {
   const Json shown =
       reprobox({"--json", "show", "manifest.yaml", "--env", "A=[1,2]", "--env=B=-x y", "--env", "C="}).json();
   EXPECT_EQ(shown["manifest"]["env"], Json({{"A", "[1,2]"}, {"B", "-x y"}, {"C", ""}}));
+}
+
+TEST_F(Usage, ValuesThatCannotBeMeantGetAWarning) {
+  write_manifest("env: {PATH: '/opt/x:$PATH', API_TOKEN: <redacted>, LD_LIBRARY_PATH: $ORIGIN}\nscript: ':'");
+  const Ran ran = reprobox({"run", "manifest.yaml"});
+  EXPECT_THAT(ran.err, testing::AllOf(HasSubstr("$PATH in `env` is not expanded"), HasSubstr("--env API_TOKEN=VALUE"),
+                                      testing::Not(HasSubstr("LD_LIBRARY_PATH"))));
 }
 
 TEST_F(Usage, InitWritesAManifestThatRunsAndOverwritesNothing) {

@@ -123,6 +123,13 @@ TEST_F(ImportWithBuilder, MakesTheWorkingEnvironmentTheBaseline) {
   EXPECT_EQ(manifest.baseline->environment["env:LC_ALL"], Json());
 }
 
+TEST_F(ImportWithBuilder, TakesNoGreetingOrDenialForWordThatItWorks) {
+  for (const std::string words : {"Good morning, this is my env:", "Nothing works with these:", "OK, here it is:"}) {
+    Imported it(words + "\n```\na==2.0\n```\nMy colleague has:\n```\na==1.0\n```\n");
+    EXPECT_THAT(manifest_of(it).own.request.specs["pip"], ElementsAre("a==2.0")) << words;
+  }
+}
+
 TEST_F(ImportWithBuilder, HidesSecrets) {
   Imported it(mixed_report);
   Manifest manifest = manifest_of(it);

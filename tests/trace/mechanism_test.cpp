@@ -106,6 +106,16 @@ TEST_F(Mechanism, AFileThatMayNotBeUsed) {
               ElementsAre(fmt::format("could not use {}: Permission denied", at("tool"))));
 }
 
+TEST_F(Mechanism, AScriptWhoseInterpreterIsMissingIsNotMissingItself) {
+  write_file(at("tool"), "#!/bin/sh\n", 0755);
+  EXPECT_THAT(between("./tool", "./tool", R"(printf '#!/bin/sh\r\n' >tool)"),
+              ElementsAre(fmt::format("could not use {}: its interpreter /bin/sh\r is not there", at("tool"))));
+}
+
+TEST_F(Mechanism, IsNotAZoneFileThatNeedNotExist) {
+  EXPECT_THAT(between("TZ=UTC date", "TZ=EST5 date; exit 1"), IsEmpty());
+}
+
 TEST_F(Mechanism, IsNotInventedForAnEarlyDeath) {
   build("a.c",
         R"(int main(void) { if (getenv("DIE")) abort(); dlopen("libm.so.6", RTLD_NOW); fopen("/etc/passwd", "r"); })");
