@@ -49,6 +49,16 @@ Record record_full_of(const std::string& text, std::size_t count = 3) {
   return record;
 }
 
+TEST(Report, ALimitThatTheHostCouldNotApplyIsNotRuledOut) {
+  Record record = searched_record(2);
+  record.bisect->deltas.push_back({"limit:memory", nullptr, "1G"});
+  const std::string ruled_out = "Ruled out:.*memory|memory.*ruled out";
+  EXPECT_EQ(occurrences(markdown_for(record), ruled_out), 2);
+  record.outcome->missing = {"Memory is not limited: this host gives us no control group for it."};
+  EXPECT_EQ(occurrences(markdown_for(record), ruled_out), 0);
+  EXPECT_THAT(markdown_for(record), HasSubstr("**Not tested:** the memory limit"));
+}
+
 TEST(Markdown, GivesTheAnswerFirstAndFoldsTheRest) {
   const std::string text = markdown_for(searched_record(30));
   std::size_t at = 0;
