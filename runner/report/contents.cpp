@@ -76,7 +76,8 @@ Sections answer_of(const Record& record) {
     brief.outcome = sandbox::Outcome{.kind = brief.outcome->kind,
                                      .exit = brief.outcome->exit,
                                      .signal = brief.outcome->signal,
-                                     .error = brief.outcome->error};
+                                     .error = brief.outcome->error,
+                                     .missing = brief.outcome->missing};
   if (brief.bisect) brief.bisect->mechanism.clear();
   Sections search = bisection_sections(brief);
   std::ranges::stable_partition(
