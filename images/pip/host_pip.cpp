@@ -73,6 +73,7 @@ void collect_missing(const Packages& packages, const Store& store, Packages& mis
 
 void HostPip::learn_sources(const Strings& specs) {
   const std::scoped_lock lock(mutex_);
+  bool shuts_users_index_out = false;
   for (std::string spec : specs) {
     if (spec.starts_with(constraint_option)) spec.erase(0, constraint_option.size());
     if (!is_option_line(spec)) {
@@ -81,12 +82,17 @@ void HostPip::learn_sources(const Strings& specs) {
       continue;
     }
     for (Option option : parse_options(spec)) {
+      if (option.name == "--no-index" || option.name == "--index-url") {
+        shuts_users_index_out = true;
+        instead_of_users_index_ = option;
+      }
       if (option.name == "--index-url") option.name = "--extra-index-url";
       const bool known = std::ranges::count(sources_, option.value, &Option::value) != 0;
       const bool is_source = is_web_address(option.value) || option.name == "--trusted-host" || is_local_link(option);
       if (!known && is_source) sources_.push_back(option);
     }
   }
+  uses_users_index_ = uses_users_index_ || !shuts_users_index_out;
 }
 
 Json HostPip::stored_file(const std::string& location) const {
@@ -161,9 +167,12 @@ Json HostPip::ask(Json question) {
   {
     const std::scoped_lock lock(mutex_);
     const bool granted = context_.grants.has("network");
+    const bool lists_releases = question["task"] == "releases";
+    // There, the name of a private package may be a stranger's.
+    if (lists_releases && instead_of_users_index_ && !uses_users_index_)
+      question["spare"].push_back(describe(*instead_of_users_index_));
     for (const Option& option : sources_) {
-      if (is_local_link(option) ? question["task"] == "releases" : granted)
-        question["spare"].push_back(describe(option));
+      if (is_local_link(option) ? lists_releases : granted) question["spare"].push_back(describe(option));
     }
     if (granted) question["urls"] = urls_;
   }

@@ -37,6 +37,8 @@ class HostPip {
   std::optional<TemporaryFolder> folder_;
   std::vector<Option> sources_;
   Strings urls_;
+  std::optional<Option> instead_of_users_index_;  // --no-index or --index-url
+  bool uses_users_index_ = false;                 // some list of specs has neither
 };
 
 }  // namespace reprobox::images::pip

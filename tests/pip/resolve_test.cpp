@@ -23,10 +23,22 @@ TEST_F(PipOnIndex, FilesBesideTheManifestAreReleasesToo) {
   EXPECT_THAT(pip->releases("base", beneath()), ElementsAre("1.0", "1.10", "2.0", "2.1"));
 }
 
+TEST_F(PipOnIndex, AnIndexThatNoSideUsesHasNoReleases) {
+  fs::create_directory(files.path() / "own");
+  for (const fs::path& file : fs::directory_iterator(files.path())) {
+    if (file.filename().native().starts_with("base-1.0-")) fs::copy(file, files.path() / "own");
+  }
+  EXPECT_EQ(chosen({"--no-index", "--find-links own", "base"}), "base=1.0");
+  EXPECT_THAT(pip->releases("base", beneath()), ElementsAre("1.0"));
+  EXPECT_EQ(chosen({"base"}), "base=2.0");
+  EXPECT_THAT(pip->releases("base", beneath()), ElementsAre("1.0", "1.10", "2.0", "2.1"));
+}
+
 TEST_F(PipOnIndex, AnIndexThatReplacesTheUsersLeavesNoWayBackToIt) {
   context.grants.given.insert("network");
   const Error error = tests::error_of([&] { resolve({"--index-url " + url("simple/none"), "base"}); });
   EXPECT_THAT(error.what(), HasSubstr("no index has a package named base"));
+  EXPECT_THAT(pip->releases("base", beneath()), testing::IsEmpty());
 }
 
 TEST_F(PipOnIndex, BacktracksToMeetAConstraintThatInstallsNothing) {
