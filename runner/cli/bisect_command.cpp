@@ -48,6 +48,11 @@ int bisect_sides(const Arguments& arguments) {
   if (source.unconfined) announce_unconfined(source.manifest);
   const investigate::Findings findings = investigate::bisect(workspace, source, plan, choices);
   print_findings(findings, arguments);
+  if (const Strings& sides = arguments.operands;
+      sides.size() == 2 && findings.record.bisect->status == "not_reproduced") {
+    progress::note("The failing side goes last. If it is the other one: " +
+                   reprobox::shell_command(Strings{"reprobox", "bisect", sides[1], sides[0]}));
+  }
   return findings.record.bisect->status == "found" ? exit_success : exit_failure;
 }
 

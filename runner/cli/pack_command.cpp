@@ -3,6 +3,7 @@
 #include "runner/cli/output_file.hpp"
 #include "runner/cli/sharing.hpp"
 #include "runner/report/report.hpp"
+#include "sandbox/base/progress.hpp"
 
 namespace reprobox::cli {
 namespace {
@@ -83,6 +84,9 @@ int pack_source(const Arguments& arguments) {
   write_output(output, [&](int fd) { files = write_bundle(shared, workspace.store(), fd, packing); });
   if (!is_stdout(output)) print_packed(output, files, shared, redactor, arguments);
   tell_hidden(redactor, shared);
+  if (const std::string suffix = to_lower(output.extension().native());
+      !suffix.empty() && suffix != ".gz" && suffix != ".tgz")
+    progress::warn(fmt::format("a bundle is a .tar.gz file, which other programs may not open as {}", suffix));
   return exit_success;
 }
 

@@ -35,6 +35,15 @@ TEST_F(BisectCommand, SaysWhyThereIsNoCause) {
   EXPECT_EQ(status_of("limits: {stack: 8192K}\nenv: {HOME: /root}\nscript: exit 3"), "no_difference");
 }
 
+TEST_F(BisectCommand, SuggestsTheOtherOrderWhenTheSecondSidePasses) {
+  write("good.yaml", "os: debian:bookworm\nscript: test -z $A\n");
+  write("bad.yaml", "os: debian:bookworm\nscript: test -z $A\nenv: {A: 1}\n");
+  const Ran swapped = reprobox({"bisect", "bad.yaml", "good.yaml"});
+  EXPECT_EQ(swapped.status, 1);
+  EXPECT_THAT(swapped.err, HasSubstr("reprobox bisect good.yaml bad.yaml"));
+  EXPECT_THAT(reprobox({"bisect", "good.yaml", "bad.yaml"}).err, testing::Not(HasSubstr("goes last")));
+}
+
 TEST_F(BisectCommand, AVariableThatTheScriptNeedsIsNoCause) {
   const Json record = bisect(R"(
 env: {DATA: /tmp, BUG: 1, OTHER: 1}

@@ -62,6 +62,11 @@ TEST_F(Shared, ABundleIsASourceForEveryCommand) {
   EXPECT_EQ(read_file(folder() / "again.tar.gz"), read_file(folder() / "b.tar.gz"));
 }
 
+TEST_F(Shared, ABundleUnderAnotherFormatsNameGetsAWarning) {
+  EXPECT_THAT(succeeding({"pack", "manifest.yaml", "-o", "b.zip"}).err, HasSubstr("a bundle is a .tar.gz file"));
+  EXPECT_THAT(succeeding({"pack", "manifest.yaml", "-o", "b.TGZ"}).err, testing::Not(HasSubstr("a bundle is")));
+}
+
 TEST_F(Shared, AnUnpackedBundleRunsByItself) {
   succeeding({"pack", "manifest.yaml", "-o", "b.tar.gz"});
   shell("mkdir unpacked; tar -xf b.tar.gz -C unpacked --strip-components 1; rm check.sh");
