@@ -28,8 +28,10 @@ TEST(Flaky, EarlyLuckDoesNotMakeARareFailureSeemGone) {
     problem.known.push_back({Mix(20, true), run == 16 || run == 53 ? Verdict::fail : Verdict::pass});
   }
   std::size_t trials = 0;
-  Runner silent_at_first{
-      [&](const Mix& mix) { return ++trials > 600 && trials % 7 == 0 && mix[17] ? Verdict::fail : Verdict::pass; }};
+  Runner silent_at_first{[&](const Mix& mix) {
+    ++trials;
+    return trials > 600 && trials % 7 == 0 && mix[17] ? Verdict::fail : Verdict::pass;
+  }};
   EXPECT_EQ(find_causes(problem, silent_at_first.oracle()).causes, std::vector<Indices>{{17}});
   Runner gone{[](const Mix&) { return Verdict::pass; }};
   EXPECT_THAT(find_causes(problem, gone.oracle()).reason, testing::HasSubstr("stopped showing"));
