@@ -127,7 +127,9 @@ def tcmalloc(bench: Bench) -> Row:
     def theirs() -> float:
         tally.write_text("")
         picire = Path(sys.executable).with_name("picire")
-        seconds = timed([picire, "--input", listing, "--test", test, "--out", out, "--quiet"])
+        # No other order of picire's needs fewer trials on this list.
+        order = ["--complement-first", "--complement-iterator", "backward"]
+        seconds = timed([picire, "--input", listing, "--test", test, "--out", out, "--quiet", *order])
         assert (out / listing.name).read_text() == "LD_PRELOAD=libtcmalloc.so.4\n"
         return seconds
 
