@@ -123,7 +123,7 @@ AptClient::AptClient(Context& context, DebianRelease release, std::string arch, 
       sha256(sources_list(mirrors_, release_, "") + keys + (image_ ? image_->layers.at(0) : ""));
   lists_ =
       context_.store.client_cache("apt") / fmt::format("{}-{}-{}", release_.codename, arch_, identity.substr(0, 12));
-  fs::create_directories(lists_ / "lists/partial");
+  fs::create_directories(lists_);  // the lists in it belong to whoever holds the lock
   if (!keys.empty()) {
     mirrors_.keyring = lists_ / (keys.starts_with("-----") ? "keyring.asc" : "keyring.gpg");
     write_if_different(mirrors_.keyring, keys);
