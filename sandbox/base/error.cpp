@@ -15,7 +15,8 @@ Error as_error(const std::exception& thrown) {
   if (const auto* error = dynamic_cast<const Error*>(&thrown)) return *error;
   if (const auto* error = dynamic_cast<const std::filesystem::filesystem_error*>(&thrown)) {
     return {Fault::machine, fmt::format("{}: {}", error->path1().native(), error->code().message()),
-            "Check the path, its permissions and the free space. REPROBOX_HOME moves the store."};
+            "Check the path, its permissions and the free space. REPROBOX_HOME moves the store.",
+            error->code().value()};
   }
   return {Fault::machine, thrown.what()};
 }

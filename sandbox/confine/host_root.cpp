@@ -72,9 +72,9 @@ void HostRoot::draw(const fs::path& folder, Strings& missing) {
     const fs::path path = entry.path().relative_path();
     try {
       draw_entry(path, entry.symlink_status(unreadable), missing);
-    } catch (const std::runtime_error&) {
-      // Other programs go on working in folders such as /tmp.
-      if (fs::exists(fs::symlink_status(entry.path(), unreadable))) throw;
+    } catch (const std::runtime_error& error) {
+      // Other programs go on working in folders such as /tmp, so what was gone may also be back.
+      if (as_error(error).error_number() != ENOENT && fs::exists(fs::symlink_status(entry.path(), unreadable))) throw;
     }
   }
 }
