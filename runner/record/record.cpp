@@ -40,9 +40,11 @@ void each_member(AnyRecord& record, const Visit& visit) {
 }
 
 void check_record_format(const Json& document, const std::string& origin) {
-  if (!document.is_object() || !document.contains("format") || !document.contains("manifest") ||
-      !document.at("format").is_number_unsigned()) {
+  if (!document.is_object() || !document.contains("format") || !document.contains("manifest"))
     throw Error(Fault::input, origin + " is not a record: it lacks `format` or `manifest`");
+  if (!document.at("format").is_number_unsigned()) {
+    throw Error(Fault::input, origin + " is damaged in `format`, which is not a whole number",
+                "Another program may have rewritten it. Get a fresh copy.");
   }
   if (document.at("format") > record_format) {
     throw Error(Fault::input,

@@ -62,6 +62,8 @@ TEST_F(Records, ANewerOrDamagedOneIsBadInput) {
   EXPECT_THAT(complaint(json_text(record).substr(0, 500)), HasSubstr("record.json is not valid JSON"));
   record["outcome"] = 7;
   EXPECT_THAT(complaint(json_text(record)), HasSubstr("damaged in `outcome`"));
+  record["format"] = "1";
+  EXPECT_THAT(complaint(json_text(record)), HasSubstr("`format`, which is not a whole number"));
   record["format"] = 2;
   EXPECT_THAT(complaint(json_text(record)), HasSubstr("newer format 2"));
 }
