@@ -8,29 +8,10 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <cstdlib>
 
 #include "images/client/client.hpp"
 
 namespace reprobox::tests {
-namespace {
-
-void set_variable(const std::string& name, const std::optional<std::string>& value) {
-  if (value) {
-    ::setenv(name.c_str(), value->c_str(), 1);
-  } else {
-    ::unsetenv(name.c_str());
-  }
-}
-
-}  // namespace
-
-ScopedVariable::ScopedVariable(std::string name, const std::optional<std::string>& value) : name_(std::move(name)) {
-  if (const char* old = std::getenv(name_.c_str())) previous_ = old;
-  set_variable(name_, value);
-}
-
-ScopedVariable::~ScopedVariable() { set_variable(name_, previous_); }
 
 Workshop::Workshop(const fs::path& home, const images::Grants& grants, bool offline)
     : store(home), builder({store, launcher, grants, offline}) {}

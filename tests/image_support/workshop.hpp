@@ -10,18 +10,6 @@
 
 namespace reprobox::tests {
 
-// Sets a variable of this process, or unsets it, until the object goes.
-class ScopedVariable {
- public:
-  ScopedVariable(std::string name, const std::optional<std::string>& value);
-  ScopedVariable(const ScopedVariable&) = delete;
-  ~ScopedVariable();
-
- private:
-  std::string name_;
-  std::optional<std::string> previous_;
-};
-
 struct Workshop {
   explicit Workshop(const fs::path& home, const images::Grants& grants = {}, bool offline = false);
 

@@ -21,6 +21,7 @@ class Sharing : public testing::Test {
   }
 
   const std::string token = "s3cr3t-Va1ue";
+  ScopedVariable nobodys_home{"HOME", "/root"};  // else the tester's own would take the first stand-in
   TemporaryFolder home;
   images::Store store{home.path()};
   Redactor redactor;

@@ -16,7 +16,22 @@ std::string variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
+void set_variable(const std::string& name, const std::optional<std::string>& value) {
+  if (value) {
+    ::setenv(name.c_str(), value->c_str(), 1);
+  } else {
+    ::unsetenv(name.c_str());
+  }
+}
+
 }  // namespace
+
+ScopedVariable::ScopedVariable(std::string name, const std::optional<std::string>& value) : name_(std::move(name)) {
+  if (const char* old = std::getenv(name_.c_str())) previous_ = old;
+  set_variable(name_, value);
+}
+
+ScopedVariable::~ScopedVariable() { set_variable(name_, previous_); }
 
 fs::path source_folder() { return REPROBOX_SOURCE_DIR; }
 

@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "sandbox/base/error.hpp"
@@ -31,5 +32,17 @@ Error error_of(const std::function<void()>& action);
 
 // False if two minutes pass first.
 bool eventually(const std::function<bool()>& condition);
+
+// Sets a variable of this process, or unsets it, until the object goes.
+class ScopedVariable {
+ public:
+  ScopedVariable(std::string name, const std::optional<std::string>& value);
+  ScopedVariable(const ScopedVariable&) = delete;
+  ~ScopedVariable();
+
+ private:
+  std::string name_;
+  std::optional<std::string> previous_;
+};
 
 }  // namespace reprobox::tests
