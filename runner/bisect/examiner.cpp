@@ -17,13 +17,19 @@ std::vector<Finding> Examiner::examine(std::vector<Trial> trials, const std::vec
   std::vector<Finding> findings;
   for (TrialResult& result : lab_.run(trials)) {
     const std::size_t i = findings.size();
-    const bool was_stopped = lab_.stopped().has_value();
-    const Verdict verdict = judge(trials[i], result.outcome);
-    if (lab_.stopped() && !was_stopped) break;  // the verdict needed a traced run that was refused
-    const bool cut_short = shortened[i] && result.outcome.kind == Kind::timeout;
-    findings.push_back({verdict, std::move(result), cut_short});
+    std::optional<Finding> finding = finding_of(trials[i], std::move(result));
+    if (!finding) break;
+    finding->cut_short = shortened[i] && finding->result.outcome.kind == Kind::timeout;
+    findings.push_back(std::move(*finding));
   }
   return findings;
+}
+
+std::optional<Finding> Examiner::finding_of(const Trial& trial, TrialResult result) {
+  const bool was_stopped = lab_.stopped().has_value();
+  const Verdict verdict = judge(trial, result.outcome);
+  if (lab_.stopped() && !was_stopped) return std::nullopt;
+  return Finding{verdict, std::move(result)};
 }
 
 std::optional<Finding> Examiner::learn_right_stdout(const Trial& trial) {

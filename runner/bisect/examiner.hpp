@@ -37,6 +37,8 @@ class Examiner {
   // Runs the trials untraced; fewer findings mean that the lab has stopped. The first failure that meets `expect`
   // becomes the one to look for, so the bad side goes first. Where that is a hang, `hurried` trials wait less.
   std::vector<Finding> examine(std::vector<Trial> trials, const std::vector<bool>& hurried = {});
+  // The same for a trial that has run. Nothing if the verdict needs a traced run, and the lab refuses that.
+  std::optional<Finding> finding_of(const Trial& trial, TrialResult result);
 
   // The stdout of this trial, if it passes, is from now on the right one.
   std::optional<Finding> learn_right_stdout(const Trial& trial);

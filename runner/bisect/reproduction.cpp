@@ -8,11 +8,14 @@
 namespace reprobox {
 namespace {
 
-// About a second's worth: long enough to keep every job busy, short enough for progress and --max-time.
+// Jobs stand idle at the end of a batch, so each gets many turns: a second's worth, and more unless that would overrun
+// --max-time. The first batch is short, as it may show that nothing can be built.
 std::size_t batch_size(const Lab& lab) {
   const auto per_second =
       static_cast<std::size_t>(static_cast<double>(lab.count()) / std::max(lab.elapsed().count(), 1e-3));
-  return lab.width() * std::clamp<std::size_t>(per_second / lab.width(), 1, 128);
+  const std::size_t many_turns = std::clamp<std::size_t>(1024 / lab.width(), 4, 32);  // their output is held in memory
+  const std::size_t fewest_turns = lab.count() == 0 || lab.has_time_limit() ? 1 : many_turns;
+  return lab.width() * std::clamp<std::size_t>(per_second / lab.width(), fewest_turns, 128);
 }
 
 // A side that fails with default settings, given a minimal set of the entries of `own` with which it exits 0.
@@ -50,8 +53,7 @@ Reproduction::Reproduction(Examiner& examiner, Record& record)
 Tally Reproduction::repeat(std::size_t count) {
   Lab& lab = examiner_.lab();
   while (runs_ < count) {
-    if (run_batch(std::min(count - runs_, batch_size(lab))) == 0) break;
-    if (count > 1) progress::status(fmt::format("{} of {} runs; {} failed", runs_, count, runs_ - passes_));
+    if (run_batch(std::min(count - runs_, batch_size(lab)), count) == 0) break;
   }
   add_evidence_once();
   return {runs_, runs_ - passes_};
@@ -94,13 +96,33 @@ void Reproduction::learn_right_stdout() {
   }
 }
 
-std::size_t Reproduction::run_batch(std::size_t count) {
+std::size_t Reproduction::run_batch(std::size_t count, std::size_t total) {
   if (record_.manifest.expect.stdout_differs && !examiner_.lessons().good_stdout && !reference_run_) {
     learn_right_stdout();
   }
-  std::vector<Finding> findings = examiner_.examine(std::vector<Trial>(count, trial_));
-  for (Finding& finding : findings) note(std::move(finding));
-  return findings.size();
+  const std::size_t before = runs_;
+  std::size_t failed = runs_ - passes_;
+  std::vector<TrialResult> results;
+  try {
+    examiner_.lab().run_each(std::vector<Trial>(count, trial_), [&](std::size_t, TrialResult result) {
+      if (result.outcome.kind != sandbox::Kind::pass) ++failed;
+      results.push_back(std::move(result));
+      if (total > 1) progress::status(fmt::format("{} of {} runs; {} failed", before + results.size(), total, failed));
+    });
+  } catch (const Error&) {
+    note_all(std::move(results));
+    throw;
+  }
+  note_all(std::move(results));
+  return runs_ - before;
+}
+
+void Reproduction::note_all(std::vector<TrialResult> results) {
+  for (TrialResult& result : results) {
+    std::optional<Finding> finding = examiner_.finding_of(trial_, std::move(result));
+    if (!finding) return;
+    note(std::move(*finding));
+  }
 }
 
 void Reproduction::note(Finding finding) {

@@ -33,7 +33,9 @@ class Reproduction {
 
  private:
   void learn_right_stdout();
-  std::size_t run_batch(std::size_t count);
+  // With a `total`, it shows the progress towards that.
+  std::size_t run_batch(std::size_t count, std::size_t total = 0);
+  void note_all(std::vector<TrialResult> results);
   void note(Finding finding);
   void add_evidence_once();
 

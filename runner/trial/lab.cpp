@@ -15,20 +15,25 @@ std::size_t Lab::allowed(std::size_t wanted) {
   return *budget_.trials - count_;
 }
 
-std::vector<TrialResult> Lab::run(std::span<const Trial> trials) {
-  std::vector<std::optional<TrialResult>> slots(allowed(trials.size()));
+void Lab::run_each(std::span<const Trial> trials, const Executor::Done& done) {
+  trials = trials.first(allowed(trials.size()));
   if (!clock_) clock_.emplace();
   try {
     interrupt::stop_if_asked();
-    executor_.run(trials.first(slots.size()), [&](std::size_t index, TrialResult result) {
+    executor_.run(trials, [&](std::size_t index, TrialResult result) {
       if (result.outcome.kind != sandbox::Kind::error) ++count_;
       missing_.insert(result.outcome.missing.begin(), result.outcome.missing.end());
-      slots[index] = std::move(result);
+      done(index, std::move(result));
     });
   } catch (const Error& error) {
     if (error.fault() != Fault::interrupt) throw;
     stopped_ = "interrupted";
   }
+}
+
+std::vector<TrialResult> Lab::run(std::span<const Trial> trials) {
+  std::vector<std::optional<TrialResult>> slots(trials.size());
+  run_each(trials, [&](std::size_t index, TrialResult result) { slots[index] = std::move(result); });
   std::vector<TrialResult> results;
   for (std::optional<TrialResult>& slot : slots) {
     if (!slot) break;

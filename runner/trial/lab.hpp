@@ -21,8 +21,12 @@ class Lab {
   // The results in order. There are fewer than asked for once the budget is spent or Ctrl-C is pressed.
   std::vector<TrialResult> run(std::span<const Trial> trials);
   std::optional<TrialResult> run(const Trial& trial);
+  // Hands over each result as its trial ends. `done` must run no trial.
+  void run_each(std::span<const Trial> trials, const Executor::Done& done);
 
   std::size_t width() const { return executor_.width(); }
+  // The time is looked at before each call, and not between its trials.
+  bool has_time_limit() const { return budget_.time.has_value(); }
   // Executions of the script.
   std::size_t count() const { return count_; }
   Seconds elapsed() const { return clock_ ? clock_->elapsed() - executor_.time_queued() : Seconds(); }
