@@ -143,10 +143,10 @@ def tcmalloc(bench: Bench) -> Row:
 
 
 def two_jobs(bench: Bench) -> Row:
-    manifest = bench.manifest(script="i=0; while [ $i -lt 100000 ]; do i=$((i + 1)); done")
+    manifest = bench.manifest(script="i=0; while [ $i -lt 500000 ]; do i=$((i + 1)); done")
     command = bench.reprobox("run", manifest, "--repeat", "10", "-j")
     run(bench.reprobox("run", manifest))
-    times = interleaved(25, lambda: timed([*command, "2"]), lambda: timed([*command, "1"]))
+    times = interleaved(7, lambda: timed([*command, "2"]), lambda: timed([*command, "1"]))
     return compared("10 CPU-bound trials with `-j 2`", "`-j 1`", times[0], times[1], 1 / 1.7)
 
 
