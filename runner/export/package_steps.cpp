@@ -120,10 +120,10 @@ class PackageSteps {
     out_.gaps.emplace_back(
         "conda packages' activation scripts do not run, so the variables that they set are missing.");
     // micromamba takes either specs or files.
-    const auto files =
-        std::ranges::stable_partition(specs, [](const std::string& spec) { return !spec.starts_with(inside_folder); });
-    const Strings local(files.begin(), files.end());
-    specs.erase(files.begin(), files.end());
+    const auto first_file = std::stable_partition(
+        specs.begin(), specs.end(), [](const std::string& spec) { return !spec.starts_with(inside_folder); });
+    const Strings local(first_file, specs.end());
+    specs.erase(first_file, specs.end());
     const auto micromamba = [](std::string_view verb, const Strings& words) {
       return fmt::format("/tmp/mamba/micromamba {} -y -r /tmp/mamba/root -p /opt/conda -c conda-forge{} \\\n    && ",
                          verb, continued(words));

@@ -80,8 +80,9 @@ Sections answer_of(const Record& record) {
                                      .missing = brief.outcome->missing};
   if (brief.bisect) brief.bisect->mechanism.clear();
   Sections search = bisection_sections(brief);
-  std::ranges::stable_partition(
-      search, [](const Section& section) { return section.label.starts_with("Cause") || section.label == "Fix"; });
+  std::stable_partition(search.begin(), search.end(), [](const Section& section) {
+    return section.label.starts_with("Cause") || section.label == "Fix";
+  });
   Sections answer = outcome_sections(brief);
   for (const Sections& more : {search, explore::exploration_sections(record), caveat_sections(record)})
     answer.insert(answer.end(), more.begin(), more.end());

@@ -77,7 +77,7 @@ Listing package_listing(const images::Pins& pins) {
   for (const auto& [id, version] : versions_of(pins))
     lines.push_back(printable_line(fmt::format("{} {} {}", kind_of(id), name_of(id), version)));
   // If the list is cut, conda's and pip's should outlast the base system's.
-  std::ranges::stable_partition(lines, [](const std::string& line) { return !line.starts_with("apt "); });
+  std::stable_partition(lines.begin(), lines.end(), [](const std::string& line) { return !line.starts_with("apt "); });
   return {fmt::format("Packages ({})", lines.size()), lines};
 }
 
