@@ -69,17 +69,20 @@ Seconds Examiner::short_wait(Seconds timeout) const {
   return std::min(timeout, std::max(Seconds(2), 10 * *lessons_.slowest_pass));
 }
 
+bool Examiner::passes(const Trial& trial, const Outcome& outcome) {
+  if (outcome.kind != Kind::pass) return false;
+  const bool wrong_stdout = lessons_.good_stdout && lessons_.good_stdout != outcome.out_sha256;
+  const bool wrong_result = expect_.stdout_differs ? wrong_stdout : expect_.exit == 0 && meets_expect(trial, outcome);
+  return !wrong_result;
+}
+
 Verdict Examiner::judge(const Trial& trial, Outcome& outcome) {
   if (outcome.kind == Kind::error) return Verdict::unresolved;
-  if (outcome.kind == Kind::pass) {
-    const bool wrong_stdout = lessons_.good_stdout && lessons_.good_stdout != outcome.out_sha256;
-    const bool wrong_result = expect_.stdout_differs ? wrong_stdout : expect_.exit == 0 && meets_expect(trial, outcome);
-    if (!wrong_result) {
-      lessons_.slowest_pass = std::max(lessons_.slowest_pass.value_or(Seconds()), outcome.duration);
-      return Verdict::pass;
-    }
-    outcome.kind = Kind::fail;
+  if (passes(trial, outcome)) {
+    lessons_.slowest_pass = std::max(lessons_.slowest_pass.value_or(Seconds()), outcome.duration);
+    return Verdict::pass;
   }
+  if (outcome.kind == Kind::pass) outcome.kind = Kind::fail;
   if (!meets_expect(trial, outcome)) return Verdict::unresolved;
   const Signature signature = signature_of(outcome);
   if (!lessons_.failure) lessons_.failure = signature;

@@ -39,6 +39,8 @@ class Examiner {
   std::vector<Finding> examine(std::vector<Trial> trials, const std::vector<bool>& hurried = {});
   // The same for a trial that has run. Nothing if the verdict needs a traced run, and the lab refuses that.
   std::optional<Finding> finding_of(const Trial& trial, TrialResult result);
+  // Whether that verdict will be a pass. It runs no trial, so it may be asked while others run.
+  bool passes(const Trial& trial, const sandbox::Outcome& outcome);
 
   // The stdout of this trial, if it passes, is from now on the right one.
   std::optional<Finding> learn_right_stdout(const Trial& trial);

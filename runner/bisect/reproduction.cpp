@@ -105,7 +105,7 @@ std::size_t Reproduction::run_batch(std::size_t count, std::size_t total) {
   std::vector<TrialResult> results;
   try {
     examiner_.lab().run_each(std::vector<Trial>(count, trial_), [&](std::size_t, TrialResult result) {
-      if (result.outcome.kind != sandbox::Kind::pass) ++failed;
+      if (!examiner_.passes(trial_, result.outcome)) ++failed;
       results.push_back(std::move(result));
       if (total > 1) progress::status(fmt::format("{} of {} runs; {} failed", before + results.size(), total, failed));
     });

@@ -147,6 +147,14 @@ TEST_F(BisectCommand, FindsTheCauseOfAWrongResult) {
   EXPECT_EQ(record["outcome"]["stdout"], "19\n");
 }
 
+TEST_F(BisectCommand, TheProgressOfRepeatsCountsAWrongResultAsFailed) {
+  if (!have_program("script")) GTEST_SKIP() << "needs script, for a terminal";
+  write_manifest("env: {TZ: EST5}\nexpect: {differs: stdout}\nscript: date -d @0 +%H");
+  images::Call call = call_of({});
+  call.command = {"sh", "-c", R"(TERM=xterm script -qc "'$0' run manifest.yaml --repeat 3" /dev/null)", program()};
+  EXPECT_THAT(images::call(call).out, HasSubstr("3 of 3 runs; 3 failed"));
+}
+
 TEST_F(BisectCommand, ExpectPicksOneOfTwoFailures) {
   const Json record = bisect(R"(
 env: {A: 1, B: 1}
