@@ -1,3 +1,5 @@
+#include <map>
+
 #include "images/mix/changes.hpp"
 #include "images/mix/versions.hpp"
 #include "runner/bisect/refinement.hpp"
@@ -48,16 +50,19 @@ void walk_versions(const Solved& solved, images::Builder& builder, const images:
   releases.push_back(version_in(delta.bad));
 
   const std::string stage = "versions " + delta.id + (cause == 0 ? "" : " in cause " + std::to_string(cause + 1));
+  std::map<std::size_t, Trial> resolved;  // a release is run many times, and resolving it calls the client
+  const auto trial_of = [&](std::size_t release) {
+    progress::status(fmt::format("Trying {} {}", delta.id, releases[release]));
+    if (const auto found = resolved.find(release); found != resolved.end()) return found->second;
+    Trial trial = alone;
+    trial.pins = std::make_shared<images::Pins>(
+        images::with_version(builder, *alone.pins, delta.id, releases[release], request));
+    return resolved.emplace(release, std::move(trial)).first->second;
+  };
   const auto oracle = [&](std::span<const std::size_t> wanted) {
     std::vector<Question> questions;
     for (const std::size_t release : wanted) {
-      questions.push_back({releases[release], [&, release] {
-                             progress::status(fmt::format("Trying {} {}", delta.id, releases[release]));
-                             Trial trial = alone;
-                             trial.pins = std::make_shared<images::Pins>(
-                                 images::with_version(builder, *alone.pins, delta.id, releases[release], request));
-                             return trial;
-                           }});
+      questions.push_back({releases[release], [&, release] { return trial_of(release); }});
     }
     return solved.notebook.ask(stage, questions);
   };

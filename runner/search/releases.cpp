@@ -12,6 +12,8 @@ namespace {
 
 // How sure we must be of the first bad release of a flaky failure before we compare it with the one before.
 constexpr double sure_of_release = 0.8;
+// A release may fail less reliably than the bad end. One that fails 70% of its runs passes this many once in 120 times.
+constexpr std::size_t runs_of_last_good = 4;
 
 class Walker {
  public:
@@ -60,7 +62,7 @@ class Walker {
     }
     Indices round = cuts(masses, width(), flaky());
     for (std::size_t& place : round) place = releases[place];
-    return round;
+    return round.empty() && !flaky() ? check_for_luck(last_good(true)) : round;
   }
 
   // Whether the failure has stopped showing.
@@ -80,6 +82,14 @@ class Walker {
   }
 
   double rate() const { return flaky() ? std::min(walk_.rate, 0.8) : 1; }
+
+  // The boundary rests on this release's passes alone. A failure here shows a flake and reopens the walk.
+  Indices check_for_luck(std::size_t good) const {
+    const std::size_t runs = tallies_[good].runs();
+    Indices round;
+    if (good > 0 && runs < runs_of_last_good) round.assign(std::min(width(), runs_of_last_good - runs), good);
+    return round;
+  }
 
   // As for a cause: both releases in random order, until the bad one has failed often enough and the other never.
   Indices compare(std::size_t good, std::size_t bad) const {

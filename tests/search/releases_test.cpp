@@ -29,7 +29,7 @@ TEST(ReleaseWalk, FindsEveryBoundaryInLogarithmicTrials) {
       Releases releases{[&](std::size_t release) { return release >= bad ? Verdict::fail : Verdict::pass; }};
       const Boundary boundary = releases.walk({count});
       EXPECT_EQ(std::pair(boundary.last_good, boundary.first_bad), std::pair(bad - 1, bad));
-      EXPECT_LE(releases.trials.size(), std::ceil(std::log2(count - 1)));
+      EXPECT_LE(releases.trials.size(), std::ceil(std::log2(count - 1)) + (bad > 1 ? 3 : 0));
     }
   }
 }
@@ -64,12 +64,49 @@ TEST(ReleaseWalk, IsRightAboutAFlakyFailureEvenIfTheRateWasOverestimated) {
   EXPECT_GE(right, 194);
 }
 
+// libopenblas 0.3.10 always overruns a small thread stack, but 0.3.9 gets by in about one run of ten.
+TEST(ReleaseWalk, ALuckyPassDoesNotMakeAReleaseGood) {
+  int runs = 0;
+  Releases releases{[&](std::size_t) { return ++runs == 1 ? Verdict::pass : Verdict::fail; }};
+  const Boundary boundary = releases.walk({3});
+  EXPECT_FALSE(boundary.stopped);
+  EXPECT_EQ(std::pair(boundary.last_good, boundary.first_bad), std::pair(0UL, 1UL));
+}
+
+TEST(ReleaseWalk, IsRightWhereOnlyTheBadEndAlwaysFails) {
+  Random random(11);
+  int right = 0;
+  for (int round = 0; round < 500; ++round) {
+    const std::size_t bad = 1 + random() % 18;
+    Releases releases{[&](std::size_t release) {
+      return release == 19 || (release >= bad && chance(random, 0.7)) ? Verdict::fail : Verdict::pass;
+    }};
+    const Boundary boundary = releases.walk({20, 1, {}, 1 + random() % 4});
+    right += !boundary.stopped && boundary.first_bad == bad && boundary.last_good == bad - 1 ? 1 : 0;
+  }
+  EXPECT_GE(right, 485);
+}
+
+TEST(ReleaseWalk, IsNotDoneUntilTheLastGoodReleaseHasPassedAgain) {
+  Releases releases{[](std::size_t) { return Verdict::pass; }, 1};
+  EXPECT_TRUE(releases.walk({3}).stopped);
+  releases.budget = 100;
+  EXPECT_FALSE(releases.walk({3, 1, releases.trials, 16}).stopped);
+  EXPECT_EQ(releases.trials.size(), 4);
+}
+
+TEST(ReleaseWalk, EndsIfTheLastGoodReleaseTurnsUnresolved) {
+  int runs = 0;
+  Releases releases{[&](std::size_t) { return ++runs == 1 ? Verdict::pass : Verdict::unresolved; }, 100};
+  EXPECT_FALSE(releases.walk({3}).stopped);
+}
+
 TEST(ReleaseWalk, GivesATrueRangeWhenStoppedAndGoesOnFromThere) {
   Releases releases{[](std::size_t release) { return release >= 40 ? Verdict::fail : Verdict::pass; }, 3};
   const Boundary range = releases.walk({65});
   EXPECT_TRUE(range.stopped);
   EXPECT_EQ(std::pair(range.last_good, range.first_bad), std::pair(32UL, 40UL));
-  releases.budget = 6;
+  releases.budget = 9;
   const Boundary exact = releases.walk({65, 1, releases.trials});
   EXPECT_FALSE(exact.stopped);
   EXPECT_EQ(exact.last_good, 39);
