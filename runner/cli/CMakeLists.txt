@@ -1,5 +1,5 @@
-reprobox_module(USES runner_capture runner_export runner_import runner_investigate runner_report runner_share
-                     runner_summary)
+reprobox_module(USES runner_intake_capture runner_output_export runner_intake_import runner_diagnose_jobs runner_output_report runner_output_share
+                     runner_output_terminal)
 set_source_files_properties(parse_arguments.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 reprobox_embed(runner_cli first_manifest "${PROJECT_SOURCE_DIR}/manifests/first.yaml")
 reprobox_embed(runner_cli manifest_schema "${PROJECT_SOURCE_DIR}/manifests/manifest.schema.json")

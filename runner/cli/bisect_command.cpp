@@ -1,7 +1,7 @@
 #include "images/client/client.hpp"
-#include "runner/bisect/this_shell.hpp"
 #include "runner/cli/options.hpp"
 #include "runner/cli/output.hpp"
+#include "runner/diagnose/bisect/this_shell.hpp"
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/progress.hpp"
 

@@ -3,13 +3,13 @@
 
 #include <array>
 
-#include "runner/bisect/this_shell.hpp"
-#include "runner/capture/account.hpp"
-#include "runner/capture/capture.hpp"
-#include "runner/capture/save.hpp"
 #include "runner/cli/options.hpp"
 #include "runner/cli/output.hpp"
 #include "runner/cli/output_file.hpp"
+#include "runner/diagnose/bisect/this_shell.hpp"
+#include "runner/intake/capture/account.hpp"
+#include "runner/intake/capture/capture.hpp"
+#include "runner/intake/capture/save.hpp"
 #include "sandbox/base/fd.hpp"
 #include "sandbox/base/interrupt.hpp"
 #include "sandbox/base/progress.hpp"

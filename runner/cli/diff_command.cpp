@@ -1,7 +1,7 @@
-#include "runner/bisect/space.hpp"
 #include "runner/cli/options.hpp"
 #include "runner/cli/output.hpp"
-#include "runner/delta/wording.hpp"
+#include "runner/diagnose/bisect/space.hpp"
+#include "runner/model/wording.hpp"
 
 namespace reprobox::cli {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "runner/cli/options.hpp"
 #include "runner/cli/output.hpp"
-#include "runner/yaml/node.hpp"
+#include "runner/formats/yaml/node.hpp"
 #include "sandbox/base/error.hpp"
 
 namespace reprobox::cli {

@@ -1,7 +1,7 @@
 #include "runner/cli/output.hpp"
 #include "runner/cli/output_file.hpp"
 #include "runner/cli/sharing.hpp"
-#include "runner/export/folder.hpp"
+#include "runner/output/export/folder.hpp"
 
 namespace reprobox::cli {
 namespace {

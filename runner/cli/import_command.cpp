@@ -4,8 +4,8 @@
 #include "runner/cli/options.hpp"
 #include "runner/cli/output.hpp"
 #include "runner/cli/output_file.hpp"
-#include "runner/import/account.hpp"
-#include "runner/import/draft_manifest.hpp"
+#include "runner/intake/import/account.hpp"
+#include "runner/intake/import/draft_manifest.hpp"
 #include "sandbox/base/progress.hpp"
 
 namespace reprobox::cli {

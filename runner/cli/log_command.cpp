@@ -1,6 +1,6 @@
 #include "runner/cli/options.hpp"
 #include "runner/cli/output.hpp"
-#include "runner/delta/wording.hpp"
+#include "runner/model/wording.hpp"
 #include "sandbox/base/progress.hpp"
 
 namespace reprobox::cli {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runner/cli/command.hpp"
-#include "runner/investigate/investigate.hpp"
+#include "runner/diagnose/jobs/investigate.hpp"
 
 namespace reprobox::cli {
 

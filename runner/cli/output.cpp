@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "runner/explore/exploration.hpp"
+#include "runner/diagnose/explore/exploration.hpp"
 #include "sandbox/base/fd.hpp"
 #include "sandbox/base/progress.hpp"
 

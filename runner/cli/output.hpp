@@ -2,8 +2,8 @@
 #pragma once
 
 #include "runner/cli/command.hpp"
-#include "runner/investigate/investigate.hpp"
-#include "runner/summary/summary.hpp"
+#include "runner/diagnose/jobs/investigate.hpp"
+#include "runner/output/terminal/summary.hpp"
 #include "sandbox/base/error.hpp"
 
 namespace reprobox::cli {

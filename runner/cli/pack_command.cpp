@@ -1,8 +1,8 @@
-#include "runner/bundle/bundle.hpp"
 #include "runner/cli/output.hpp"
 #include "runner/cli/output_file.hpp"
 #include "runner/cli/sharing.hpp"
-#include "runner/report/report.hpp"
+#include "runner/formats/bundle/bundle.hpp"
+#include "runner/output/report/report.hpp"
 #include "sandbox/base/progress.hpp"
 
 namespace reprobox::cli {

@@ -1,6 +1,6 @@
 #include "runner/cli/sharing.hpp"
 
-#include "runner/manifest/writer.hpp"
+#include "runner/formats/manifest/writer.hpp"
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/progress.hpp"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runner/cli/options.hpp"
-#include "runner/share/share.hpp"
+#include "runner/output/share/share.hpp"
 
 namespace reprobox::cli {
 

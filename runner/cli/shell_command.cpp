@@ -1,5 +1,5 @@
 #include "runner/cli/options.hpp"
-#include "runner/investigate/prompt.hpp"
+#include "runner/diagnose/jobs/prompt.hpp"
 
 namespace reprobox::cli {
 namespace {

@@ -1,6 +1,6 @@
 #include "runner/cli/options.hpp"
 #include "runner/cli/output.hpp"
-#include "runner/manifest/writer.hpp"
+#include "runner/formats/manifest/writer.hpp"
 
 namespace reprobox::cli {
 namespace {

@@ -1,8 +1,8 @@
 #include <cstdlib>
 
 #include "runner/cli/command.hpp"
-#include "runner/slurm/worker.hpp"
-#include "runner/trial/local_executor.hpp"
+#include "runner/trial/executor/local_executor.hpp"
+#include "runner/trial/slurm/worker.hpp"
 
 namespace reprobox::cli {
 namespace {

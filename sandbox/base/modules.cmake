@@ -1,11 +1,12 @@
-# Every folder under sandbox/, images/, runner/ and tests/ is one target, named after its path.
+# Every folder with a CMakeLists.txt under sandbox/, images/, runner/ and tests/ is one target, named after its path.
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
 function(reprobox_add_modules)
   foreach(group IN LISTS ARGN)
-    file(GLOB lists CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${group}/*/CMakeLists.txt")
+    set(top "${PROJECT_SOURCE_DIR}/${group}")
+    file(GLOB lists CONFIGURE_DEPENDS "${top}/*/CMakeLists.txt" "${top}/*/*/CMakeLists.txt")
     # The folders that own a precompiled header must come before those that reuse it.
     set(first ${lists})
     list(FILTER first INCLUDE REGEX "/(sandbox/base|tests/support)/CMakeLists.txt$")
@@ -37,15 +38,10 @@ function(reprobox_link target)
 endfunction()
 
 # reprobox_module(USES targets... PACKAGES pkg-config-names...)
-# A module's include folder holds a link to its own sources alone, so including an undeclared module does not compile.
 function(reprobox_module)
   reprobox_describe_folder()
   add_library(${module} STATIC ${sources})
-  set(link "${CMAKE_CURRENT_BINARY_DIR}/include/${module_path}")
-  cmake_path(GET link PARENT_PATH link_folder)
-  file(MAKE_DIRECTORY "${link_folder}")
-  file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${link}" SYMBOLIC)
-  target_include_directories(${module} PUBLIC "${CMAKE_CURRENT_BINARY_DIR}/include")
+  target_include_directories(${module} PUBLIC "${PROJECT_SOURCE_DIR}")
   if(NOT module STREQUAL "sandbox_base")
     target_link_libraries(${module} PUBLIC sandbox_base)
     if(NOT module MATCHES "^tests_")

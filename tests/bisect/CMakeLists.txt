@@ -1,1 +1,1 @@
-reprobox_tests(USES runner_bisect)
+reprobox_tests(USES runner_diagnose_bisect)

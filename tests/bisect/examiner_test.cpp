@@ -1,4 +1,4 @@
-#include "runner/bisect/notebook.hpp"
+#include "runner/diagnose/bisect/notebook.hpp"
 #include "tests/support/support.hpp"
 
 namespace reprobox {

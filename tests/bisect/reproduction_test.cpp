@@ -1,4 +1,4 @@
-#include "runner/bisect/reproduction.hpp"
+#include "runner/diagnose/bisect/reproduction.hpp"
 
 #include "tests/support/support.hpp"
 

@@ -1,4 +1,4 @@
-#include "runner/bundle/bundle.hpp"
+#include "runner/formats/bundle/bundle.hpp"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "runner/bundle/tarball.hpp"
+#include "runner/formats/bundle/tarball.hpp"
 #include "sandbox/base/sha256.hpp"
 #include "tests/sample_record/sample_record.hpp"
 #include "tests/support/support.hpp"

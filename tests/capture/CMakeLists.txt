@@ -1,1 +1,1 @@
-reprobox_tests(USES runner_capture)
+reprobox_tests(USES runner_intake_capture)

@@ -1,5 +1,5 @@
-#include "runner/capture/private_files.hpp"
-#include "runner/capture/save.hpp"
+#include "runner/intake/capture/private_files.hpp"
+#include "runner/intake/capture/save.hpp"
 #include "scene.hpp"
 
 namespace reprobox::capture {

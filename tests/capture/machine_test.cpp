@@ -1,7 +1,7 @@
-#include "runner/capture/machine.hpp"
+#include "runner/intake/capture/machine.hpp"
 
-#include "runner/capture/guess.hpp"
-#include "runner/capture/packages.hpp"
+#include "runner/intake/capture/guess.hpp"
+#include "runner/intake/capture/packages.hpp"
 #include "scene.hpp"
 
 namespace reprobox::capture {

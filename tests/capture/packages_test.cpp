@@ -1,4 +1,4 @@
-#include "runner/capture/owners.hpp"
+#include "runner/intake/capture/owners.hpp"
 #include "scene.hpp"
 
 namespace reprobox::capture {

@@ -1,7 +1,7 @@
 // A made-up home with a project in it, and a command that is said to have used some of its files.
 #pragma once
 
-#include "runner/capture/capture.hpp"
+#include "runner/intake/capture/capture.hpp"
 #include "tests/support/support.hpp"
 
 namespace reprobox::capture {

@@ -1,1 +1,1 @@
-reprobox_tests(USES runner_delta)
+reprobox_tests(USES runner_model)

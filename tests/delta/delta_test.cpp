@@ -1,5 +1,5 @@
-#include "runner/delta/priors.hpp"
-#include "runner/delta/wording.hpp"
+#include "runner/model/priors.hpp"
+#include "runner/model/wording.hpp"
 #include "tests/support/support.hpp"
 
 namespace reprobox {

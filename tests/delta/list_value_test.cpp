@@ -1,4 +1,4 @@
-#include "runner/delta/list_value.hpp"
+#include "runner/model/list_value.hpp"
 
 #include <random>
 

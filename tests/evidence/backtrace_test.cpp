@@ -1,8 +1,8 @@
-#include "runner/evidence/backtrace.hpp"
+#include "runner/diagnose/evidence/backtrace.hpp"
 
 #include <random>
 
-#include "runner/evidence/names.hpp"
+#include "runner/diagnose/evidence/names.hpp"
 #include "tests/support/support.hpp"
 
 namespace reprobox::evidence {

@@ -1,4 +1,4 @@
-#include "runner/evidence/mechanism.hpp"
+#include "runner/diagnose/evidence/mechanism.hpp"
 #include "tests/support/support.hpp"
 
 namespace reprobox::evidence {

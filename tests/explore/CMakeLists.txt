@@ -1,1 +1,1 @@
-reprobox_tests(USES runner_explore)
+reprobox_tests(USES runner_diagnose_explore)

@@ -1,8 +1,8 @@
-#include "runner/explore/changes.hpp"
+#include "runner/diagnose/explore/changes.hpp"
 
-#include "runner/explore/exploration.hpp"
-#include "runner/explore/other_versions.hpp"
-#include "runner/explore/variant.hpp"
+#include "runner/diagnose/explore/exploration.hpp"
+#include "runner/diagnose/explore/other_versions.hpp"
+#include "runner/diagnose/explore/variant.hpp"
 #include "tests/support/support.hpp"
 
 namespace reprobox::explore {

@@ -1,4 +1,4 @@
-#include "runner/export/export.hpp"
+#include "runner/output/export/export.hpp"
 
 #include "images/client/client.hpp"
 #include "sandbox/base/sha256.hpp"

@@ -1,8 +1,8 @@
-reprobox_tests(USES runner_bundle runner_import runner_report)
+reprobox_tests(USES runner_formats_bundle runner_intake_import runner_output_report)
 
 # libFuzzer comes with clang, and feeds on the counters of a sanitizer build.
 if(REPROBOX_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   add_executable(fuzzer main.cpp readers.cpp)
-  target_link_libraries(fuzzer PRIVATE runner_bundle runner_import runner_report)
+  target_link_libraries(fuzzer PRIVATE runner_formats_bundle runner_intake_import runner_output_report)
   target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
 endif()

@@ -1,1 +1,1 @@
-reprobox_tests(USES images_client runner_import)
+reprobox_tests(USES images_client runner_intake_import)

@@ -1,8 +1,8 @@
 // What one pasted text becomes.
 #pragma once
 
-#include "runner/import/account.hpp"
-#include "runner/import/draft.hpp"
+#include "runner/intake/import/account.hpp"
+#include "runner/intake/import/draft.hpp"
 #include "tests/support/support.hpp"
 
 namespace reprobox::pasted {

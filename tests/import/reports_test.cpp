@@ -2,9 +2,9 @@
 
 #include "images/client/client.hpp"
 #include "imported.hpp"
-#include "runner/import/draft_manifest.hpp"
-#include "runner/import/nearest.hpp"
-#include "runner/manifest/reader.hpp"
+#include "runner/formats/manifest/reader.hpp"
+#include "runner/intake/import/draft_manifest.hpp"
+#include "runner/intake/import/nearest.hpp"
 
 namespace reprobox::pasted {
 namespace {

@@ -1,5 +1,5 @@
 #include "reading.hpp"
-#include "runner/manifest/writer.hpp"
+#include "runner/formats/manifest/writer.hpp"
 #include "sandbox/base/sha256.hpp"
 
 namespace reprobox::tests {

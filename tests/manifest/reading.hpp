@@ -1,7 +1,7 @@
 // Reads manifests from text, in a folder and with a store of their own.
 #pragma once
 
-#include "runner/manifest/reader.hpp"
+#include "runner/formats/manifest/reader.hpp"
 #include "tests/support/support.hpp"
 
 namespace reprobox::tests {

@@ -1,7 +1,7 @@
 #include "images/client/client.hpp"
 #include "reading.hpp"
-#include "runner/manifest/settings.hpp"
-#include "runner/manifest/writer.hpp"
+#include "runner/formats/manifest/settings.hpp"
+#include "runner/formats/manifest/writer.hpp"
 
 namespace reprobox::tests {
 namespace {

@@ -1,4 +1,4 @@
-#include "runner/manifest/writer.hpp"
+#include "runner/formats/manifest/writer.hpp"
 
 #include <random>
 

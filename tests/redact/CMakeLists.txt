@@ -1,1 +1,1 @@
-reprobox_tests(USES runner_redact)
+reprobox_tests(USES runner_secrets)

@@ -1,4 +1,4 @@
-#include "runner/redact/redactor.hpp"
+#include "runner/secrets/redactor.hpp"
 
 #include <random>
 

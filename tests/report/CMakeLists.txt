@@ -1,1 +1,1 @@
-reprobox_tests(USES runner_report tests_sample_record images_client PACKAGES re2)
+reprobox_tests(USES runner_output_report tests_sample_record images_client PACKAGES re2)

@@ -1,4 +1,4 @@
-#include "runner/report/report.hpp"
+#include "runner/output/report/report.hpp"
 
 #include <re2/re2.h>
 

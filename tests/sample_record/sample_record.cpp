@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "runner/manifest/reader.hpp"
+#include "runner/formats/manifest/reader.hpp"
 
 namespace reprobox::tests {
 

@@ -1,7 +1,7 @@
 // Records for tests that need no sandbox.
 #pragma once
 
-#include "runner/record/record.hpp"
+#include "runner/formats/record/record.hpp"
 
 namespace reprobox::tests {
 

@@ -1,4 +1,4 @@
-#include "runner/share/share.hpp"
+#include "runner/output/share/share.hpp"
 
 #include "sandbox/base/sha256.hpp"
 #include "tests/sample_record/sample_record.hpp"

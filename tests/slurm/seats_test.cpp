@@ -1,9 +1,9 @@
-#include "runner/slurm/seats.hpp"
+#include "runner/trial/slurm/seats.hpp"
 
 #include <unistd.h>
 
-#include "runner/slurm/node_folder.hpp"
-#include "runner/slurm/supplies.hpp"
+#include "runner/trial/slurm/node_folder.hpp"
+#include "runner/trial/slurm/supplies.hpp"
 #include "tests/support/support.hpp"
 
 namespace reprobox::slurm {

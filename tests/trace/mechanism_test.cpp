@@ -1,8 +1,8 @@
 // The ranking of findings, on what real programs leave behind.
-#include "runner/evidence/mechanism.hpp"
+#include "runner/diagnose/evidence/mechanism.hpp"
 
 #include "fixture.hpp"
-#include "runner/evidence/backtrace.hpp"
+#include "runner/diagnose/evidence/backtrace.hpp"
 
 namespace reprobox::tests {
 namespace {

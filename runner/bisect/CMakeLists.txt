@@ -1,1 +1,0 @@
-reprobox_module(USES runner_trial runner_search runner_evidence images_mix PACKAGES re2)

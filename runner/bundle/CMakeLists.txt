@@ -1,1 +1,0 @@
-reprobox_module(USES runner_record PACKAGES libarchive zlib)

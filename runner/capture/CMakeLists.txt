@@ -1,1 +1,0 @@
-reprobox_module(USES runner_evidence runner_record runner_redact runner_import images_apt images_pip PACKAGES libcrypto)

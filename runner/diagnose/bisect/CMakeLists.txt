@@ -1,0 +1,1 @@
+reprobox_module(USES runner_trial_executor runner_search runner_diagnose_evidence images_mix PACKAGES re2)

@@ -1,0 +1,29 @@
+// The changes that are known to bring failures about or to take them away.
+#pragma once
+
+#include <optional>
+
+#include "runner/formats/yaml/node.hpp"
+
+namespace reprobox::explore {
+
+// From a side that passes we seek the failure, and from one that fails, a pass.
+enum class Goal { failure, pass };
+
+struct Entry {
+  std::string name;
+  std::string topic;
+  std::optional<Goal> seeks;  // nothing: either
+  std::string arch;           // empty: any
+  Strings needs;              // apt packages
+  std::string preload;        // goes first in LD_PRELOAD
+  yaml::Node change;          // in a baseline's syntax
+};
+
+using Catalogue = std::vector<Entry>;
+
+// Anything wrong is an input fault with the file and the line.
+Catalogue read_catalogue(std::string text, std::string name);
+Catalogue built_in_catalogue();
+
+}  // namespace reprobox::explore

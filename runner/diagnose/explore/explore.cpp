@@ -1,0 +1,184 @@
+#include "runner/diagnose/explore/explore.hpp"
+
+#include <algorithm>
+
+#include "runner/diagnose/bisect/space.hpp"
+#include "runner/diagnose/explore/explorer.hpp"
+#include "runner/diagnose/explore/other_versions.hpp"
+#include "sandbox/base/progress.hpp"
+
+namespace reprobox::explore {
+namespace {
+
+constexpr std::size_t own_runs = 3;
+constexpr std::size_t most_packages = 5;
+
+// The order of work: what costs least and is likeliest comes first.
+class Itinerary {
+ public:
+  Itinerary(Explorer& explorer, Lab& lab, images::Builder& builder, const Origin& origin, const Plan& plan, Goal goal)
+      : explorer_(explorer), lab_(lab), builder_(builder), origin_(origin), plan_(plan) {
+    for (Change& change : changes_for(origin, plan.catalogue, goal)) {
+      if (!wants(change.topic)) continue;
+      const bool emulates = change.values.contains("cpu");
+      (!change.os.empty()         ? systems_
+       : !change.installs.empty() ? installing_
+       : emulates                 ? emulated_
+                                  : ready_)
+          .push_back(std::move(change));
+    }
+  }
+
+  void follow(const sandbox::Outcome& outcome) {
+    if (wants("versions")) packages_ = packages_involved(builder_, origin_, outcome);
+    explorer_.try_changes(ready_);
+    // A failure points at a package. With only a pass to go on, the catalogue is the better bet.
+    if (outcome.kind != sandbox::Kind::pass) try_versions(1);
+    try_installing(installing_);
+    explorer_.try_changes(emulated_);
+    try_versions(most_packages);
+    for (const Change& system : systems_) try_installing({system});
+  }
+
+  void list_the_rest(const std::string& reason) {
+    for (const Changes* changes : {&ready_, &installing_, &emulated_, &systems_}) {
+      for (const Change& change : *changes) explorer_.leave_untried(change.name, reason);
+    }
+    for (std::size_t rank = 0; rank < packages_.size(); ++rank) {
+      const std::string& package = packages_[rank];
+      if (explorer_.has_flipped(package)) continue;
+      const auto versions = versions_.find(package);
+      if (versions == versions_.end()) {
+        explorer_.leave_untried(versions_name(package), rank < most_packages ? reason : "other packages are likelier");
+      } else {
+        for (const Change& change : versions->second.changes) explorer_.leave_untried(change.name, reason);
+      }
+    }
+  }
+
+ private:
+  struct Versions {
+    Changes changes;
+    std::size_t tried = 0;
+  };
+
+  static std::string versions_name(const std::string& package) { return "other versions of " + name_of(package); }
+
+  bool wants(const std::string& topic) const {
+    return plan_.topics.empty() || std::ranges::count(plan_.topics, topic) > 0;
+  }
+
+  // An installation cannot be cut short, so none begins with less time left than the longest so far took.
+  bool has_time() const { return lab_.elapsed() + longest_ < plan_.time; }
+
+  void try_installing(const Changes& changes) {
+    if (!has_time()) return;
+    const Stopwatch clock;
+    explorer_.try_changes(changes);
+    longest_ = std::max(longest_, clock.elapsed());
+  }
+
+  Versions& versions_of(const std::string& package) {
+    const auto [place, is_new] = versions_.try_emplace(package);
+    try {
+      if (is_new) place->second.changes = version_changes(builder_, origin_, package);
+    } catch (const Error& error) {
+      if (error.fault() == Fault::interrupt) throw;
+      explorer_.leave_untried(versions_name(package), first_line(error.what()));
+    }
+    return place->second;
+  }
+
+  // The packages take turns, and each has half as many as the one before it. One flip for a package is enough.
+  void try_versions(std::size_t packages) {
+    while (has_time()) {
+      const std::string* next = nullptr;
+      std::size_t lowest = 0;
+      for (std::size_t rank = 0; rank < std::min(packages_.size(), packages); ++rank) {
+        const auto known = versions_.find(packages_[rank]);
+        const std::size_t tried = known == versions_.end() ? 0 : known->second.tried;
+        if (explorer_.has_flipped(packages_[rank])) continue;
+        if (known != versions_.end() && tried == known->second.changes.size()) continue;
+        const std::size_t turn = (tried + 1) << rank;
+        if (next == nullptr || turn < lowest) std::tie(next, lowest) = std::pair(&packages_[rank], turn);
+      }
+      if (next == nullptr) return;
+      Versions& versions = versions_of(*next);
+      if (versions.tried < versions.changes.size()) try_installing({versions.changes[versions.tried++]});
+    }
+  }
+
+  Explorer& explorer_;
+  Lab& lab_;
+  images::Builder& builder_;
+  const Origin& origin_;
+  const Plan& plan_;
+  Changes ready_;
+  Changes installing_;
+  Changes emulated_;
+  Changes systems_;
+  Strings packages_;
+  std::map<std::string, Versions> versions_;
+  Seconds longest_{};
+};
+
+void conclude(Exploration& found, Goal goal, const std::optional<std::string>& cut_short) {
+  found.seeks = goal == Goal::pass ? "pass" : "failure";
+  if (!found.flips.empty()) {
+    found.status = "found";
+    return;
+  }
+  found.status = goal == Goal::failure && !cut_short ? "not_reproduced" : "inconclusive";
+  found.reason = cut_short.value_or(goal == Goal::pass ? "no change that was tried made it pass"
+                                                       : "no change that was tried brought the failure");
+}
+
+Exploration explore_around(const Record& record, Prober& prober, Lab& lab, images::Builder& builder, RecordShelf& shelf,
+                           const Plan& plan) {
+  const Origin origin{record.manifest.own, record.lock->own, builder.build(record.lock->own).variables};
+  Explorer explorer(record, origin, prober, lab, builder, shelf);
+  Itinerary itinerary(explorer, lab, builder, origin, plan, prober.goal());
+  std::optional<std::string> cut_short;
+  try {
+    itinerary.follow(*record.outcome);
+  } catch (const Error& error) {
+    if (error.fault() != Fault::interrupt) throw;
+    cut_short = error.what();
+  }
+  itinerary.list_the_rest(
+      cut_short.value_or(fmt::format("too little of --max-time {} was left", exact_duration(plan.time))));
+  Exploration found = explorer.found();
+  conclude(found, prober.goal(), cut_short);
+  return found;
+}
+
+}  // namespace
+
+Strings topics_of(const Catalogue& catalogue) {
+  Strings topics{"own", "versions"};
+  for (const Entry& entry : catalogue) add_once(topics, entry.topic);
+  return topics;
+}
+
+void explore(Record& record, Reproduction& own, Examiner& examiner, images::Builder& builder, RecordShelf& shelf,
+             const Plan& plan) {
+  Lab& lab = examiner.lab();
+  own.repeat(1);
+  const bool is_quick = record.outcome && 20 * record.outcome->duration < plan.time;
+  const Tally runs = own.repeat(std::max(is_quick ? own_runs : 1, plan.repeat));
+  record.repeat = runs;
+  Exploration found;
+  if (lab.stopped() || (runs.failures > 0 && !own.has_failed())) {
+    conclude(found, Goal::failure, lab.stopped().value_or("it fails, but not as `expect` describes"));
+  } else {
+    Prober prober(examiner, lab, record.manifest, own_trial(record.manifest, record.lock), runs, plan.repeat);
+    progress::note(fmt::format("It {}. Looking for changes that make it {}, for up to {}. Ctrl-C stops and reports.",
+                               own.has_failed() ? "fails" : "passes", own.has_failed() ? "pass" : "fail",
+                               format_duration(plan.time)));
+    found = explore_around(record, prober, lab, builder, shelf, plan);
+  }
+  found.trials = lab.count();
+  record.explore = found;
+}
+
+}  // namespace reprobox::explore

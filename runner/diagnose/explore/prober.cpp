@@ -1,0 +1,121 @@
+#include "runner/diagnose/explore/prober.hpp"
+
+#include <algorithm>
+
+#include "runner/search/confirm.hpp"
+
+namespace reprobox::explore {
+namespace {
+
+using Kind = Effect::Kind;
+
+// How often the failing side must fail, and the other never. Dozens of changes get their chance at a lucky streak, so
+// once anything has been flaky we ask for odds of 1 in 1,000.
+constexpr std::size_t steady_failures = 3;
+constexpr std::size_t flaky_failures = 10;
+
+}  // namespace
+
+Prober::Prober(const Examiner& examiner, Lab& lab, const Manifest& manifest, Trial origin, Tally own,
+               std::size_t repeat)
+    : lab_(lab),
+      expect_(manifest.expect),
+      lessons_(examiner.lessons()),
+      origin_(std::move(origin)),
+      own_(own),
+      repeat_(repeat),
+      goal_(lessons_.failure ? Goal::pass : Goal::failure) {}
+
+Effect Prober::effect_of(const Finding& finding) const {
+  const sandbox::Outcome& outcome = finding.result.outcome;
+  if (outcome.kind == sandbox::Kind::error) return {Kind::unbuilt};
+  if (finding.verdict == search::Verdict::pass) return {goal_ == Goal::pass ? Kind::sought : Kind::none};
+  const bool matches = finding.verdict == search::Verdict::fail;
+  if (goal_ == Goal::pass && matches) return {};
+  return {goal_ == Goal::failure && (matches || expect_ == Expect()) ? Kind::sought : Kind::other,
+          signature_of(outcome)};
+}
+
+std::vector<Seen> Prober::run(std::vector<Trial> trials, bool hurried) {
+  // A change may well bring a hang, and the whole timeout for each run of it would eat the budget.
+  for (Trial& trial : trials) {
+    if (!hurried || goal_ == Goal::pass) break;
+    const double slowdown = trial.environment.contains("cpu") ? 100 : 10;
+    trial.timeout =
+        std::min(trial.timeout, slowdown * std::max(Seconds(0.3), lessons_.slowest_pass.value_or(Seconds())));
+  }
+  // An examiner holds on to the first failure that it sees, whereas each variant may have its own.
+  const std::size_t count = trials.size();
+  Examiner examiner(lab_, expect_, lessons_);
+  std::vector<Finding> findings = examiner.examine(std::move(trials), std::vector(count, hurried));
+  if (goal_ == Goal::pass) lessons_ = examiner.lessons();  // the first pass shortens the wait for a hang
+  if (findings.size() < count) throw Error(Fault::interrupt, lab_.stopped().value_or("interrupted"));
+  std::vector<Seen> seen;
+  seen.reserve(count);
+  for (Finding& finding : findings) seen.push_back({effect_of(finding), std::move(finding.result.outcome)});
+  return seen;
+}
+
+// A failure is proof. Passes take as many runs as it takes for three failures to be due.
+std::size_t Prober::runs_to_believe(const Effect& effect) const {
+  if (goal_ == Goal::failure) return effect.kind == Kind::none ? repeat_ : 1;
+  return effect.kind == Kind::sought && own_.failures < own_.runs ? 3 * own_.runs / own_.failures + 1 : 1;
+}
+
+std::vector<Seen> Prober::probe(const std::vector<Trial>& trials) {
+  std::vector<Seen> seen = run(trials, true);
+  for (std::size_t index = 0; index < trials.size(); ++index) {
+    const Effect first = seen[index].effect;
+    for (std::size_t runs = 1; seen[index].effect == first && runs < runs_to_believe(first); runs += lab_.width()) {
+      const std::size_t more = std::min(lab_.width(), runs_to_believe(first) - runs);
+      for (Seen& again : run(std::vector(more, trials[index]), true)) {
+        if (again.effect != first) seen[index] = std::move(again);
+      }
+    }
+  }
+  return seen;
+}
+
+// What looked like a hang in hurried runs may only be slow.
+bool Prober::hangs_in_full(const Trial& variant, Tally hurried) {
+  const std::size_t tries = hurried.failures == hurried.runs ? 1 : 3 * hurried.runs / hurried.failures;
+  for (std::size_t runs = 0; runs < tries; ++runs) {
+    if (run({variant}, false)[0].outcome.kind == sandbox::Kind::timeout) return true;
+  }
+  return false;
+}
+
+std::optional<Confirmed> Prober::confirm(const Trial& variant, const Effect& effect) {
+  Confirmed result;
+  const Tally& failing = goal_ == Goal::pass ? result.unchanged : result.changed;
+  const auto is_flaky = [&] {
+    return failing.failures < failing.runs || (goal_ == Goal::pass && own_.failures < own_.runs);
+  };
+  const std::size_t patience = 20 * (goal_ == Goal::pass ? own_.runs / own_.failures : repeat_);
+  while (failing.failures < (is_flaky() ? flaky_failures : steady_failures)) {
+    if (failing.runs > patience * (failing.failures + 1)) return std::nullopt;
+    const std::size_t first = search::draw(lab_.count(), 2);
+    std::vector<Trial> pair{origin_, origin_};
+    pair[first] = variant;
+    const std::vector<Seen> seen = run(pair, true);
+    const Effect& changed = seen[first].effect;
+    const bool as_before = seen[1 - first].effect.kind == Kind::none;
+    ++result.changed.runs;
+    ++result.unchanged.runs;
+    if (goal_ == Goal::pass) {
+      own_ = {own_.runs + 1, own_.failures + (as_before ? 1 : 0)};
+      result.unchanged.failures += as_before ? 1 : 0;
+      if (changed != effect) return std::nullopt;
+    } else {
+      // The origin was hurried too, so its timeout shows only that the machine is busy.
+      if (seen[1 - first].outcome.kind == sandbox::Kind::timeout) return std::nullopt;
+      if (!as_before) throw Error(Fault::interrupt, "it fails by itself in some runs; explore it with --repeat 50");
+      if (changed == effect && ++result.changed.failures == 1) result.failure = seen[first].outcome;
+    }
+  }
+  if (result.failure.kind == sandbox::Kind::timeout && !hangs_in_full(variant, result.changed)) return std::nullopt;
+  if (goal_ == Goal::failure) Examiner(lab_, expect_, lessons_).add_evidence(variant, result.failure);
+  return result;
+}
+
+}  // namespace reprobox::explore

@@ -1,0 +1,1 @@
+reprobox_module(USES runner_diagnose_bisect runner_diagnose_explore runner_diagnose_minimize runner_secrets runner_trial_slurm runner_intake_source)

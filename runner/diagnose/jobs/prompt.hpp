@@ -1,0 +1,17 @@
+// A side's sandbox for a person to look round in.
+#pragma once
+
+#include "runner/intake/source/workspace.hpp"
+
+namespace reprobox::investigate {
+
+struct Visit {
+  bool good_side = false;
+  Strings tools;    // more apt packages
+  Strings command;  // a shell if empty
+};
+
+// Runs on this terminal, and returns the exit status as a shell would give it.
+int open_prompt(Workspace& workspace, Source source, const Visit& visit);
+
+}  // namespace reprobox::investigate

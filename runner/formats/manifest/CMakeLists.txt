@@ -1,0 +1,1 @@
+reprobox_module(USES runner_formats_yaml sandbox_spec sandbox_confine images_build PACKAGES re2)

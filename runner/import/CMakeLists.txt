@@ -1,1 +1,0 @@
-reprobox_module(USES runner_manifest runner_redact PACKAGES re2)

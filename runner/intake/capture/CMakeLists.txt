@@ -1,0 +1,1 @@
+reprobox_module(USES runner_diagnose_evidence runner_formats_record runner_secrets runner_intake_import images_apt images_pip PACKAGES libcrypto)

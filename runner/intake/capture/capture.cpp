@@ -1,0 +1,148 @@
+#include "runner/intake/capture/capture.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "runner/diagnose/evidence/last_words.hpp"
+#include "runner/formats/manifest/manifest.hpp"
+#include "runner/intake/capture/host_files.hpp"
+#include "runner/intake/capture/machine.hpp"
+#include "runner/intake/capture/packages.hpp"
+#include "runner/intake/capture/variables.hpp"
+#include "runner/secrets/redactor.hpp"
+#include "sandbox/base/error.hpp"
+
+namespace reprobox::capture {
+namespace {
+
+std::string moved_word(const std::string& word, const fs::path& folder, const Relocation& move) {
+  if (word.starts_with('/') || !contains(word, "/") || real_path(folder / word).empty()) return move(word);
+  // A relative path may lead into a folder that has moved on its own, such as venv/bin.
+  const fs::path target = move((folder / word).lexically_normal().native());
+  return (fs::path(move(folder.native())) / word).lexically_normal() == target ? word : target.native();
+}
+
+void take_command(const Invocation& invocation, const Relocation& move, Draft& draft) {
+  Strings words;
+  for (const std::string& word : invocation.command) words.push_back(moved_word(word, invocation.folder, move));
+  const std::string folder = move(invocation.folder.native());
+  if (folder == work_folder) {
+    draft.document["command"] = words;
+  } else {
+    draft.document["script"] =
+        fmt::format("mkdir -p {0}\ncd {0}\nexec {1}\n", shell_word(folder), shell_command(words));
+  }
+}
+
+void take_outcome(const Observation& seen, Draft& draft) {
+  const sandbox::Outcome& outcome = seen.outcome;
+  // The sandbox may be on a slower machine.
+  const Seconds ample(std::ceil(5 * outcome.duration.count()));
+  if (outcome.kind == sandbox::Kind::timeout) {
+    draft.document["expect"]["timeout"] = true;
+    draft.document["timeout"] = exact_duration(seen.invocation.timeout);
+    return;
+  }
+  if (ample > Manifest().timeout) draft.document["timeout"] = exact_duration(ample);
+  if (outcome.kind == sandbox::Kind::crash && outcome.signal) draft.document["expect"]["signal"] = *outcome.signal;
+  // Untraced, a status above 128 may be a shell's word for a crash.
+  if (outcome.kind == sandbox::Kind::fail && outcome.exit && seen.traced)
+    draft.document["expect"]["exit"] = *outcome.exit;
+}
+
+// Nearly every error exits 1, so the status alone would let any other failure pass for this one. The longest phrase
+// of its last words is the likeliest to come again: a program's name, a number, a path or a secret ends a phrase.
+void expect_last_words(const Observation& seen, Draft& draft) {
+  if (!draft.document.contains("/expect/exit"_json_pointer)) return;
+  const std::string line = evidence::last_words({.out = draft.out, .err = draft.err});
+  const std::string masked = evidence::mask_numbers_and_paths(line);
+  std::string longest;
+  for (const std::string& stretch : split(masked, ":<>'\"`\\.+*?()|[]{}^$")) {
+    const std::string words = trim(stretch);
+    const bool was_said = contains(seen.outcome.err, words) || contains(seen.outcome.out, words);
+    if (words.size() > longest.size() && was_said) longest = words;
+  }
+  constexpr std::size_t least_telling = 8;
+  if (longest.size() >= least_telling) draft.document["expect"]["output"] = longest;
+}
+
+// The sandbox has no virtual environment: its Python holds the packages itself.
+void stand_in_for_environments(const Observation& seen, const Pythons& pythons, const Relocation& own, Draft& draft) {
+  const auto link = [&](const std::string& name, const std::string& target) {
+    if (name != target) draft.document["files"][name] = {{"link", target}};
+  };
+  const auto is_named = [&](const std::string& text) {
+    return contains(draft.document.value("command", Json()).dump() + draft.document.value("script", ""), text) ||
+           std::ranges::any_of(draft.copies, [&](const auto& copy) { return contains(copy.second.content, text); });
+  };
+  for (const std::string& folder : pythons.virtual_environments) {
+    if (is_named(fs::path(folder).filename() / "bin") || seen.activity.used.contains(folder + "/bin/activate")) {
+      link(own(folder + "/bin"), pythons.bin_inside());
+    }
+    if (pythons.in_conda() || pythons.interpreter.empty()) continue;
+    for (const std::string& name : Strings{"python", "python3", "python" + pythons.series}) {
+      if (seen.activity.used.contains(folder + "/bin/" + name)) link("/usr/local/bin/" + name, pythons.interpreter);
+    }
+  }
+}
+
+void hide_secrets(const Observation& seen, const Strings& kept, Draft& draft) {
+  Redactor redactor(kept);
+  for (const auto& [name, value] : seen.invocation.variables) redactor.learn_variable(name, value);
+  redactor.learn_text(join(seen.invocation.command, "\n"));
+  for (const auto& [path, copy] : draft.copies) {
+    if (is_text(copy.content)) redactor.learn_text(copy.content);
+  }
+  draft.document = redactor.json(draft.document);
+  draft.out = redactor.text(seen.outcome.out);
+  draft.err = redactor.text(seen.outcome.err);
+  for (auto& [path, copy] : draft.copies) copy.content = redactor.file(copy.content);
+  for (Strings* sentences : {&draft.replaced, &draft.unchecked, &draft.withheld, &draft.not_carried}) {
+    for (std::string& sentence : *sentences) sentence = redactor.text(sentence);
+  }
+  if (!redactor.hidden().empty()) {
+    draft.withheld.insert(draft.withheld.begin(),
+                          fmt::format("now {}: {}; see --keep-secret", redacted, listed(redactor.hidden())));
+  }
+}
+
+std::string heading(const Observation& seen, const Draft& draft, const Relocation& move) {
+  const sandbox::Outcome& outcome = seen.outcome;
+  const std::string ending = outcome.kind == sandbox::Kind::pass      ? "passed"
+                             : outcome.kind == sandbox::Kind::timeout ? "did not end in time"
+                             : outcome.signal                         ? "died of " + *outcome.signal
+                                              : fmt::format("exited with {}", outcome.exit.value_or(1));
+  std::string text = fmt::format("Captured from a machine where the command {}.\nNot carried:", ending);
+  for (const std::string& sentence : draft.not_carried) text += "\n- " + printable_line(move(sentence));
+  return text;
+}
+
+}  // namespace
+
+Draft draft_manifest(images::Builder& builder, const Observation& seen, const Choices& choices) {
+  Draft draft;
+  draft.document["reprobox"] = manifest_format;
+  Inventory inventory = take_inventory(seen);
+  images::Request request = pin_packages(inventory, draft);
+  const Marks marks = replace_unserved(builder, request, inventory, draft);
+
+  const Relocation own = move_own_folders(seen, inventory);
+  const Relocation move = move_environments(own, inventory.pythons);
+  take_command(seen.invocation, move, draft);
+  take_outcome(seen, draft);
+  take_variables(seen, inventory, move, draft);
+  take_settings(seen, draft);
+  take_loose_files(seen, inventory, move, choices.sizes, draft);
+  stand_in_for_environments(seen, inventory.pythons, own, draft);
+  take_generated_files(seen, inventory, request.specs["apt"], draft);
+  write_packages(request, marks, draft);
+  name_what_stays_behind(seen, draft);
+
+  if (!draft.setup.empty()) draft.document["setup"] = join(draft.setup, "\n") + "\n";
+  hide_secrets(seen, choices.kept_secrets, draft);
+  expect_last_words(seen, draft);
+  draft.comments[""] = heading(seen, draft, move);
+  return draft;
+}
+
+}  // namespace reprobox::capture

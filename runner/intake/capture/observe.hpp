@@ -1,0 +1,33 @@
+// Runs the user's command on this machine and sees what it uses.
+#pragma once
+
+#include "runner/formats/manifest/environment.hpp"
+#include "sandbox/base/files.hpp"
+#include "sandbox/launch/launcher.hpp"
+
+namespace reprobox::capture {
+
+struct Invocation {
+  Strings command;
+  fs::path folder;  // free of links
+  Variables variables;
+  Seconds timeout{};
+
+  // Empty if unset.
+  std::string variable(const std::string& name) const { return variables.contains(name) ? variables.at(name) : ""; }
+};
+
+struct Observation {
+  Invocation invocation;
+  sandbox::Outcome outcome;  // without its activity
+  sandbox::Activity activity;
+  bool traced = true;  // otherwise the activity is a guess, which knows nothing of Python's imports
+};
+
+// The file that a shell would run for `name`, or an empty path.
+fs::path find_command(const Invocation& invocation, const std::string& name);
+
+// A command that does not exist is an input fault.
+Observation observe(sandbox::Launcher& launcher, const Invocation& invocation);
+
+}  // namespace reprobox::capture

@@ -1,1 +1,0 @@
-reprobox_module(USES runner_bisect runner_explore runner_minimize runner_redact runner_slurm runner_workspace)

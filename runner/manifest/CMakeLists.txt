@@ -1,1 +1,0 @@
-reprobox_module(USES runner_yaml sandbox_spec sandbox_confine images_build PACKAGES re2)

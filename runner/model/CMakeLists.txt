@@ -1,0 +1,1 @@
+reprobox_module(USES runner_formats_manifest)

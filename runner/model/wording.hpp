@@ -1,0 +1,22 @@
+// Deltas in words, for the terminal and for reports. Each result is one printable line.
+#pragma once
+
+#include "runner/model/delta.hpp"
+
+namespace reprobox {
+
+// "LD_PRELOAD", "conda package numpy", "/etc/x.conf", "the stack limit"
+std::string subject_of(const std::string& id);
+// "8M", "not set", "a link to libx.so"
+std::string describe_value(const std::string& id, const Json& value);
+// The good and the bad value. Where they would read alike, each is shown from just before they part.
+std::pair<std::string, std::string> describe_values(const Delta& delta);
+
+// "LD_PRELOAD contains libtcmalloc.so.4", "the stack limit is 1M, not 8M"
+std::string describe_delta(const Delta& delta);
+// What to type or write to give `id` this value: "unset TZ", "limits: {stack: 8M}"
+std::string describe_setting(const std::string& id, const Json& value);
+// "103 other variables and 2 other packages", with `adjective` as "other "
+std::string count_by_kind(const Strings& ids, std::string_view adjective = "");
+
+}  // namespace reprobox

@@ -1,0 +1,183 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "runner/diagnose/explore/exploration.hpp"
+#include "runner/model/wording.hpp"
+#include "runner/output/report/listings.hpp"
+#include "runner/output/report/sides.hpp"
+#include "runner/output/share/share.hpp"
+
+namespace reprobox::report {
+namespace {
+
+using sandbox::Kind;
+
+std::string deltas_in_words(const Deltas& deltas) {
+  constexpr std::size_t most_described = 2;
+  Strings parts;
+  for (const Delta& delta : deltas) {
+    std::string words = deltas.size() > most_described ? subject_of(delta.id) : describe_delta(delta);
+    parts.push_back(words.substr(0, words.find(" (on the good side")));
+  }
+  return deltas.size() > most_described ? listed(parts) + " differ" : listed(parts);
+}
+
+std::string failure_words(const Record& record) {
+  const sandbox::Outcome& outcome = *record.outcome;
+  if (outcome.kind == Kind::timeout) return "Hang";
+  if (outcome.kind == Kind::error) return "The script did not start";
+  if (outcome.kind == Kind::crash) return outcome.signal ? outcome_words(outcome) : "Crash";
+  return outcome.exit == 0 ? "Wrong output" : fmt::format("Failure ({})", outcome_words(outcome));
+}
+
+std::string title_of(const Record& record) {
+  if (!record.outcome) return "An environment that has not been run";
+  const std::vector<Deltas> flips = explore::exploration_of(record).flips;
+  if (record.outcome->kind == Kind::pass) {
+    return flips.empty() ? "The script passes" : "The script passes, but fails when " + deltas_in_words(flips[0]);
+  }
+  const std::string failure = failure_words(record);
+  const bool has_cause = record.bisect && record.bisect->status == "found" && !record.bisect->causes.empty();
+  if (!has_cause) return failure + (flips.empty() ? "; the cause is not known" : ", with a way round it");
+  const Bisection& search = *record.bisect;
+  if (!search.different_crashes.empty()) return failure + "; what was found gives a different crash";
+  const std::string more =
+      search.causes.size() > 1 ? fmt::format(", and from {}", counted(search.causes.size() - 1, "other cause")) : "";
+  return fmt::format("{} when {}{}", failure, deltas_in_words(search.causes[0]), more);
+}
+
+std::string method_of(const Record& record, std::size_t differences) {
+  const char* place = record.unconfined ? "on the reporter's machine" : "in a fresh sandbox with pinned packages";
+  if (!record.outcome)
+    return "This describes a script and its environment. reprobox has not run it, so nothing here is a finding.";
+  if (!record.explore.is_null() && !record.bisect) {
+    return fmt::format(
+        "reprobox ran the script {}, then again under a catalogue of changes to see which of them flip the outcome.",
+        place);
+  }
+  if (!record.bisect || record.bisect->log.empty())
+    return fmt::format("reprobox ran the script {}. It made no search for a cause.", place);
+  const Bisection& search = *record.bisect;
+  const std::string ran = fmt::format("reprobox ran the script {}, each time {},",
+                                      counted(std::max(search.trials, search.log.size()), "time"), place);
+  if (search.status != "found") return ran + " and did not settle on a cause.";
+  return fmt::format(
+      "{} on mixes of a working and a failing environment. {} between the two. Each cause and the fix were confirmed "
+      "by a "
+      "run.",
+      ran, (differences == 1 ? "There is " : "There are ") + counted(differences, "difference"));
+}
+
+// The terminal's summary, less what a report shows at length further down. The fix moves up to follow the causes.
+Sections answer_of(const Record& record) {
+  Record brief = record;
+  if (brief.outcome)
+    brief.outcome = sandbox::Outcome{.kind = brief.outcome->kind,
+                                     .exit = brief.outcome->exit,
+                                     .signal = brief.outcome->signal,
+                                     .error = brief.outcome->error,
+                                     .missing = brief.outcome->missing};
+  if (brief.bisect) brief.bisect->mechanism.clear();
+  Sections search = bisection_sections(brief);
+  std::stable_partition(search.begin(), search.end(), [](const Section& section) {
+    return section.label.starts_with("Cause") || section.label == "Fix";
+  });
+  Sections answer = outcome_sections(brief);
+  for (const Sections& more : {search, explore::exploration_sections(record), caveat_sections(record)})
+    answer.insert(answer.end(), more.begin(), more.end());
+  Section hidden{"Hidden", hiding_caveats(record)};
+  if (!hidden.lines.empty()) answer.push_back(std::move(hidden));
+  for (Section& section : answer) {
+    for (std::string& line : section.lines) line = replace_all(line, "(on the good side:", "(on the working side:");
+  }
+  return answer;
+}
+
+// A frame that repeats, as in a runaway recursion, takes one line.
+Strings backtrace_of(const std::vector<sandbox::Frame>& frames) {
+  Strings lines;
+  for (std::size_t first = 0, next = 0; first < frames.size(); first = next) {
+    const sandbox::Frame& frame = frames[first];
+    const auto is_alike = [&](const sandbox::Frame& other) {
+      return other.function == frame.function && other.module == frame.module && other.line == frame.line;
+    };
+    for (next = first + 1; next < frames.size() && is_alike(frames[next]);) ++next;
+    std::string line = fmt::format("#{:<2} {}", first, frame.function.empty() ? "??" : frame.function);
+    if (!frame.file.empty()) line += fmt::format(" at {}:{}", frame.file, frame.line);
+    if (!frame.module.empty()) line += " in " + frame.module;
+    if (next > first + 1) line += fmt::format(" ({} frames)", next - first);
+    lines.push_back(printable_line(line));
+  }
+  return lines;
+}
+
+Strings last_output_of(const sandbox::Outcome& outcome) {
+  constexpr std::size_t count = 8;
+  Strings lines = printable_lines(outcome.exit == 0 || trim(outcome.err).empty() ? outcome.out : outcome.err);
+  if (lines.size() > count) lines.erase(lines.begin(), lines.end() - count);
+  return lines;
+}
+
+void add_replay(const Record& record, const Origin& origin, Contents& contents) {
+  if (record.unconfined) {
+    contents.replay_intro =
+        "This ran on the reporter's own files. To repeat the search, type this in a shell that has the variables "
+        "below.";
+    const Json& script = record.manifest.own.environment.at("script");
+    contents.replay = {printable_line("reprobox bisect -- " +
+                                      shell_command(script.is_array() ? script.get<Strings>() : Strings{script}))};
+    return;
+  }
+  const std::string bundle = printable_line(shell_word(origin.bundle_name.empty() ? "bug.tar.gz" : origin.bundle_name));
+  const std::string source = record.id.empty() ? "MANIFEST" : record.id;
+  contents.replay_intro =
+      "The bundle holds the script, its files and the exact package versions. Running it takes Linux, but no root and "
+      "no Docker.";
+  if (origin.bundle_name.empty())
+    contents.replay.push_back(fmt::format("reprobox pack {} -o {}  # the reporter attaches this", source, bundle));
+  // `run` would not make the changes that an exploration found.
+  const char* command = record.bisect || record.explore.is_null() ? "run" : "explore";
+  contents.replay.push_back(fmt::format("reprobox {} {}{}", command, bundle, grant_flags(record.manifest)));
+}
+
+Strings notes_of(const Record& record, const Origin& origin) {
+  Strings notes;
+  if (!origin.hidden.empty())
+    notes.push_back(printable_line(fmt::format("Hidden in this report: {}.", listed(origin.hidden))));
+  if (record.outcome) {
+    const std::string day = record.created.substr(0, record.created.find('T'));
+    const char* trust = origin.bundle_name.empty() ? "" : " This is what the bundle records; a replay checks it.";
+    notes.push_back(
+        printable_line(fmt::format("Record {}, made on {} by reprobox {}.{}", record.id, day, record.version, trust)));
+  }
+  return notes;
+}
+
+}  // namespace
+
+Contents contents_of(const Record& record, const images::Store& store, const Origin& origin) {
+  Contents contents{.answer = answer_of(record),
+                    .differences = differences_of(record),
+                    .listings = listings_of(record, store),
+                    .notes = notes_of(record, origin)};
+  contents.title = printable_line(title_of(record), 240);
+  contents.name = printable_line(record.manifest.name, 80);
+  contents.method = method_of(record, contents.differences.size());
+  contents.held_equal = held_equal(record, contents.differences);
+  if (record.outcome) {
+    contents.backtrace = backtrace_of(record.outcome->frames);
+    if (!record.outcome->process.empty())
+      contents.backtrace.insert(contents.backtrace.begin(), printable_line("Program: " + record.outcome->process));
+    contents.last_output = last_output_of(*record.outcome);
+  }
+  if (record.bisect) {
+    for (const std::string& line : record.bisect->mechanism)
+      contents.mechanism.push_back(printable_line(replace_all(line, "the good side", "the working side")));
+    contents.trials = record.bisect->log;
+  }
+  add_replay(record, origin, contents);
+  return contents;
+}
+
+}  // namespace reprobox::report

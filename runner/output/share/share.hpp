@@ -1,0 +1,19 @@
+// A record as others may see it.
+#pragma once
+
+#include "images/store/store.hpp"
+#include "runner/formats/record/record.hpp"
+#include "runner/secrets/redactor.hpp"
+
+namespace reprobox {
+
+// Hides secrets, home paths and host names in all of it. A file that holds one is replaced by a copy in the store.
+Record for_sharing(Record record, images::Store& store, Redactor& redactor);
+
+// Sentences on where hiding may change a replay: in a cause, a script or a package source. `record` is for_sharing's.
+Strings hiding_caveats(const Record& record);
+
+// The --allow flags that running it takes, each after a space.
+std::string grant_flags(const Manifest& manifest);
+
+}  // namespace reprobox

@@ -1,0 +1,153 @@
+#include "runner/output/terminal/summary.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "runner/diagnose/evidence/backtrace.hpp"
+#include "runner/diagnose/evidence/last_words.hpp"
+
+namespace reprobox {
+namespace {
+
+using sandbox::Kind;
+
+constexpr std::size_t label_width = 11;
+
+Strings tail_of(std::string_view output, std::size_t count) {
+  Strings lines = split_lines(last_lines(output, count));
+  for (std::string& line : lines) line = printable_line("| " + replace_all(line, "\t", "    "), 160);
+  return lines;
+}
+
+std::string how_often(const Record& record) {
+  const Tally tally = record.repeat ? *record.repeat : record.bisect ? record.bisect->bad_side : Tally();
+  if (tally.runs < 2 && !record.repeat) return "";
+  const bool passed = record.outcome->kind == Kind::pass;
+  std::string text = fmt::format(" in {} of {}", passed ? tally.runs : tally.failures, counted(tally.runs, "run"));
+  if (passed || tally.failures == tally.runs || tally.runs == 0) return text;
+  return fmt::format("{} ({:.3g}%)", text,
+                     100.0 * static_cast<double>(tally.failures) / static_cast<double>(tally.runs));
+}
+
+std::string good_side_clause(const Record& record) {
+  if (!record.bisect || record.bisect->good_side.runs == 0) return "";
+  const Tally tally = record.bisect->good_side;
+  const char* side = record.unconfined          ? "a clean set of variables"
+                     : record.manifest.baseline ? "the baseline"
+                                                : "with default settings it";
+  if (!record.bisect->kept.empty() && tally.failures == 0) return fmt::format("; {} passes, given what it needs", side);
+  if (tally.failures > 0) return fmt::format("; {} fails in {} of {}", side, tally.failures, tally.runs);
+  return record.bisect->flaky ? fmt::format("; {} passes in {} of {}", side, tally.runs, tally.runs)
+                              : fmt::format("; {} passes", side);
+}
+
+Section headline(const Record& record) {
+  const sandbox::Outcome& outcome = *record.outcome;
+  const std::string counts = how_often(record) + good_side_clause(record);
+  switch (outcome.kind) {
+    case Kind::pass:
+      return {"Pass", {"exit 0" + counts}};
+    case Kind::fail:
+      return {"Fail", {outcome_words(outcome) + counts}};
+    case Kind::crash:
+      return {"Crash", {outcome_words(outcome) + counts}};
+    case Kind::timeout:
+      return {"Timeout", {fmt::format("still running after {}{}", format_duration(record.manifest.timeout), counts)}};
+    case Kind::error:
+      break;
+  }
+  return {"Error", {"the script did not start: " + printable_line(first_line(outcome.error), 300)}};
+}
+
+Section replay_section(const Replay& replay) {
+  const std::string recorded =
+      fmt::format("record {} ({})", printable_line(replay.of), printable_line(replay.recorded));
+  Section section{"Replay", {(replay.matches ? "matches " : "does not match ") + recorded}};
+  for (const std::string& difference : replay.host_differences) {
+    section.lines.push_back("this host differs: " + printable_line(difference));
+  }
+  return section;
+}
+
+}  // namespace
+
+Sections outcome_sections(const Record& record) {
+  if (!record.outcome) return {};
+  const sandbox::Outcome& outcome = *record.outcome;
+  Sections sections{headline(record)};
+  Strings& lines = sections[0].lines;
+  if (record.as_expected == false) lines.emplace_back("this is not the failure that `expect` describes");
+  if (const std::string frames = evidence::backtrace_line(outcome.frames); !frames.empty())
+    lines.push_back(printable_line(frames));
+  if (!outcome.process.empty()) lines.push_back("in the process " + printable_line(outcome.process, 160));
+  const bool shows_stdout = outcome.exit == 0 || trim(outcome.err).empty();
+  const std::size_t shown = outcome.kind == Kind::pass ? 10 : outcome.frames.empty() ? 5 : 3;
+  std::ranges::copy(tail_of(shows_stdout ? outcome.out : evidence::without_footer(outcome.err), shown),
+                    std::back_inserter(lines));
+  if (record.replay) sections.push_back(replay_section(*record.replay));
+  return sections;
+}
+
+Sections caveat_sections(const Record& record) {
+  Sections sections;
+  if (record.outcome && !record.outcome->missing.empty()) {
+    Section& section = sections.emplace_back(Section{"This host"});
+    for (const std::string& sentence : record.outcome->missing) section.lines.push_back(printable_line(sentence));
+  }
+  Section unlike{"Caution", {"verdicts come from unlike nodes, and their differences were not searched"}};
+  for (const auto& [name, facts] : record.nodes) {
+    const auto& [first_name, first_facts] = *record.nodes.begin();
+    const Strings differences = host_differences(facts, first_facts);
+    if (differences.empty()) continue;
+    unlike.lines.push_back(printable_line(fmt::format("{} against {}: {}", name, first_name, join(differences, "; "))));
+  }
+  if (unlike.lines.size() > 1) sections.push_back(unlike);
+  return sections;
+}
+
+Sections closing_sections(const Record& record) {
+  std::size_t trials = record.bisect ? record.bisect->trials : record.repeat ? record.repeat->runs : 0;
+  if (record.explore.contains("trials") && record.explore["trials"].is_number_unsigned())
+    trials = record.explore["trials"];
+  const std::string effort =
+      trials > 0 ? fmt::format("{} in {}. ", counted(trials, "trial"), format_duration(record.seconds)) : "";
+  Sections sections{{"", {fmt::format("{}Record {}", effort, record.id)}}};
+  const auto suggest = [&](const char* label, const char* command, std::string_view flags = "") {
+    sections.push_back({label, {fmt::format("reprobox {} {}{}", command, record.id, flags)}});
+  };
+  if (!record.outcome || record.outcome->kind == Kind::error) return sections;
+  const bool failed = record.outcome->kind != Kind::pass;
+  if (record.bisect && record.bisect->stopped) {
+    suggest("Go on", "bisect", record.unconfined ? " --allow host" : "");
+  } else if (record.explore.is_null() && !record.unconfined) {
+    if (record.bisect && record.bisect->causes.empty()) suggest("Explore", "explore");
+    if (!record.bisect && failed) suggest("Search", "bisect");
+  }
+  if (failed) suggest("Paste", "report");
+  if (failed && !record.unconfined) suggest("Attach", "pack", " -o bug.tar.gz");
+  if (failed && record.unconfined) {
+    const std::string command = printable_line(shell_command(record.manifest.own.environment.at("script")));
+    sections.push_back({"Capture", {"reprobox capture -o bug.yaml -- " + command}});
+  }
+  return sections;
+}
+
+std::string sections_text(const Sections& sections, bool colour) {
+  std::string text;
+  for (const Section& section : sections) {
+    if (section.lines.empty()) text += "\n";
+    std::string lead;
+    if (!section.label.empty()) {
+      lead = (colour ? fmt::format("\x1b[1m{}\x1b[0m", section.label) : section.label) +
+             std::string(label_width - std::min(section.label.size(), label_width - 1), ' ');
+    }
+    for (const std::string& line : section.lines) {
+      text += lead + line + "\n";
+      if (!lead.empty()) lead = std::string(label_width, ' ');
+    }
+  }
+  return text;
+}
+
+}  // namespace reprobox

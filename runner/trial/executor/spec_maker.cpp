@@ -1,0 +1,186 @@
+#include "runner/trial/executor/spec_maker.hpp"
+
+#include <sys/stat.h>
+
+#include "images/store/damage.hpp"
+#include "runner/formats/manifest/host_paths.hpp"
+#include "runner/formats/manifest/settings.hpp"
+#include "runner/formats/record/record.hpp"
+#include "sandbox/base/error.hpp"
+#include "sandbox/base/progress.hpp"
+#include "sandbox/base/sha256.hpp"
+
+namespace reprobox {
+namespace {
+
+using sandbox::Placement;
+
+constexpr int prepared_layer_recipe = 1;
+constexpr Seconds longest_setup{4 * 3600};
+
+Strings variables_of(Variables variables, const Environment& environment) {
+  for (const auto& [name, value] : entries_of(environment, "env")) {
+    if (value.is_null()) {
+      variables.erase(name);
+    } else {
+      variables[name] = value_text(value);
+    }
+  }
+  Strings assignments;
+  for (const auto& [name, value] : variables) assignments.push_back(name + "=" + value);
+  return assignments;
+}
+
+void set_script(const Json& script, const std::string& path, sandbox::Spec& spec) {
+  if (script.is_array()) {
+    script.get_to(spec.command);
+    return;
+  }
+  const std::string text = script;
+  spec.placements.push_back({Placement::Kind::text, path, text, 0755});
+  spec.command = text.starts_with("#!") ? Strings{path} : Strings{"/bin/sh", "-e", path};
+}
+
+Placement placement_of(const std::string& target, const Json& file, const images::Store& store) {
+  if (file.is_null()) return {Placement::Kind::absent, target};
+  if (file.contains("link")) return {Placement::Kind::link, target, file.at("link")};
+  const auto mode = static_cast<unsigned>(parse_number(value_text(file.at("mode")), 8).value());
+  if (file.contains("folder")) return {Placement::Kind::folder, target, "", mode};
+  if (file.contains("text")) return {Placement::Kind::text, target, file.at("text"), mode};
+  if (!store.has_blob(file.at("sha256"))) {
+    throw Error(Fault::input, fmt::format("the content of {} is not in this machine's store", target),
+                "A record names its files by hash. To move it to another machine, use `reprobox pack`.");
+  }
+  return {Placement::Kind::copy, target, store.blob(file.at("sha256")), mode};
+}
+
+std::string file_state(const fs::path& path) {
+  struct stat status {};
+  ::lstat(path.c_str(), &status);
+  return fmt::format("{} {} {} {}.{}\n", path.native(), status.st_ino, status.st_size, status.st_ctim.tv_sec,
+                     status.st_ctim.tv_nsec);
+}
+
+std::vector<sandbox::Mount> mounts_once_granted(const Manifest& manifest, const images::Grants& grants) {
+  if (manifest.network != Network::none) grants.require("network", "`network`");
+  std::vector<sandbox::Mount> mounts;
+  for (const auto& [target, mount] : manifest.mounts) {
+    grants.require("mounts", fmt::format("mounting {} at {}{}", mount.host, target, mount.write ? " for writing" : ""));
+    mounts.push_back({locate_host_path(manifest.folder, mount.host, grants), target, mount.write});
+  }
+  return mounts;
+}
+
+}  // namespace
+
+void require_grants(const Manifest& manifest, const images::Grants& grants) { mounts_once_granted(manifest, grants); }
+
+SpecMaker::SpecMaker(images::Builder& builder, const Manifest& manifest)
+    : builder_(builder), mounts_(mounts_once_granted(manifest, builder.context().grants)), network_(manifest.network) {}
+
+sandbox::Spec SpecMaker::make(const Trial& trial) {
+  const Environment& environment = trial.environment;
+  const images::Image image = image_of(trial.pins);
+  sandbox::Spec spec = images::spec_for(image, builder_.context());
+  if (const fs::path layer = prepared_layer(image, environment); !layer.empty()) spec.layers.push_back(layer);
+  spec.variables = variables_of(image.variables, environment);
+  spec.folder = work_folder;
+  spec.timeout = trial.timeout;
+  spec.watch = trial.watch;
+  spec.mounts = mounts_;
+  spec.network = network_ == Network::always;
+  for (const Setting& setting : settings()) {
+    if (environment.contains(setting.id)) setting.apply(environment.at(setting.id), spec);
+  }
+  for (const auto& [name, error] : entries_of(environment, "syscall")) spec.failing_syscalls[name] = error;
+  if (environment.contains("cpu")) spec.cpu = environment.at("cpu");
+  set_script(environment.at("script"), std::string(script_path), spec);
+  return spec;
+}
+
+images::Image SpecMaker::image_of(const std::shared_ptr<const images::Pins>& pins) {
+  {
+    const std::scoped_lock lock(mutex_);
+    if (pins == last_pins_) return last_image_;
+  }
+  images::Image image = builder_.build(*pins);
+  const std::scoped_lock lock(mutex_);
+  last_pins_ = pins;
+  last_image_ = image;
+  return image;
+}
+
+// Empty where there are neither files nor a setup.
+fs::path SpecMaker::prepared_layer(const images::Image& image, const Environment& environment) {
+  Json recipe{{"files", entries_of(environment, "file")}};
+  if (environment.contains("setup")) {
+    recipe["setup"] = environment.at("setup");
+    recipe["variables"] = image.variables;
+    recipe["mounts"] = mounted_state();
+    recipe["network"] = network_ != Network::none;
+  } else if (recipe["files"].empty()) {
+    return {};
+  }
+  recipe["prepared"] = prepared_layer_recipe;
+  recipe["beneath"] = image.layers;
+  // The host's own files change without notice, so what was built on them lasts for this command alone.
+  static const auto this_command = std::chrono::system_clock::now().time_since_epoch().count();
+  if (image.host_root) recipe["host"] = this_command;
+  return builder_.context().store.layer(recipe, [&](const fs::path& layer) { prepare(image, environment, layer); });
+}
+
+void SpecMaker::prepare(const images::Image& image, const Environment& environment, const fs::path& layer) {
+  images::Context& context = builder_.context();
+  sandbox::Spec spec = images::spec_for(image, context);
+  spec.folder = work_folder;
+  spec.keep_writes_in = layer;
+  spec.timeout = longest_setup;
+  for (const auto& [target, file] : entries_of(environment, "file")) {
+    spec.placements.push_back(placement_of(target, file, context.store));
+  }
+  const bool has_setup = environment.contains("setup");
+  if (has_setup) {
+    progress::status("Running the setup");
+    spec.mounts = mounts_;
+    spec.network = network_ != Network::none;
+    spec.installing = true;
+    set_script(environment.at("setup"), "/.reprobox/setup", spec);
+  }
+  const sandbox::Outcome outcome = context.launcher.run(spec);
+  if (outcome.kind == sandbox::Kind::pass) return;
+  if (outcome.kind == sandbox::Kind::error) {
+    throw Error(outcome.remedy.empty() ? Fault::environment : Fault::machine, outcome.error, outcome.remedy);
+  }
+  images::expect_undamaged(context.store, spec.layers);
+  throw Error(Fault::environment,
+              fmt::format("the setup failed ({}):\n{}", outcome_words(outcome),
+                          trim(last_lines(outcome.out, 20) + "\n" + last_lines(outcome.err, 40))),
+              "It runs after `packages` and `files`, without `env`, and without a network unless `network` is set.");
+}
+
+// A setup can read the mounts, so it runs again once they have changed. They are looked at once for each command.
+const std::string& SpecMaker::mounted_state() {
+  const std::scoped_lock lock(mutex_);
+  if (mounted_state_) return *mounted_state_;
+  Sha256 hash;
+  for (const sandbox::Mount& mount : mounts_) {
+    hash.add(fmt::format("{} {} {}", mount.target, mount.writable, file_state(mount.host)));
+    if (!fs::is_directory(mount.host)) continue;
+    for (const auto& entry :
+         fs::recursive_directory_iterator(mount.host, fs::directory_options::skip_permission_denied)) {
+      hash.add(file_state(entry.path()));
+    }
+  }
+  return mounted_state_.emplace(hash.finish());
+}
+
+sandbox::Spec unconfined_spec(const Trial& trial, const fs::path& folder) {
+  return {.command = trial.environment.at("script"),
+          .variables = variables_of({}, trial.environment),
+          .folder = folder,
+          .timeout = trial.timeout,
+          .watch = trial.watch,
+          .confined = false};
+}
+
+}  // namespace reprobox

@@ -1,0 +1,15 @@
+// Runs trials on a cluster, through srun.
+#pragma once
+
+#include "images/build/builder.hpp"
+#include "runner/formats/record/record.hpp"
+#include "runner/trial/executor/trial.hpp"
+
+namespace reprobox {
+
+// For the trials of the record's manifest, `jobs` at once. Without `jobs` it fills the allocation that it runs in.
+// Throws if Slurm or a grant is missing. Workers start with the first trial, and stay until the executor goes.
+std::unique_ptr<Executor> make_slurm_executor(images::Builder& builder, const Record& record,
+                                              std::optional<std::size_t> jobs);
+
+}  // namespace reprobox

@@ -1,1 +1,0 @@
-reprobox_module(USES runner_trial runner_bundle)
