@@ -1,6 +1,7 @@
 // How one trial failed.
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <vector>
@@ -36,6 +37,14 @@ struct Failure {
   Strings excerpt;      // the few lines of output that show it best
 
   bool operator==(const Failure&) const = default;
+};
+
+// Trials that failed with one error.
+struct FailureGroup {
+  std::string summary;
+  std::size_t trials = 0;
+
+  bool operator==(const FailureGroup&) const = default;
 };
 
 }  // namespace reprobox
