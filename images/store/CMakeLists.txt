@@ -1,1 +1,1 @@
-reprobox_module()
+reprobox_module(PACKAGES re2)

@@ -1,30 +1,49 @@
 // Store::collect_garbage
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <limits>
 
 #include "images/store/damage.hpp"
 #include "images/store/leases.hpp"
+#include "images/store/ownership.hpp"
 #include "images/store/store.hpp"
+#include "sandbox/base/interrupt.hpp"
 
 namespace reprobox::images {
 namespace {
 
-std::vector<fs::path> entries_of(const fs::path& folder) {
+using Paths = std::vector<fs::path>;
+
+Paths entries_of(const fs::path& folder) {
   std::error_code missing;
   const fs::directory_iterator entries(folder, missing);
   return {begin(entries), end(entries)};
 }
 
+Paths entries_where(const fs::path& folder, const std::function<bool(const fs::path&)>& is_wanted) {
+  Paths entries = entries_of(folder);
+  std::erase_if(entries, [&](const fs::path& entry) {
+    interrupt::stop_if_asked();
+    return !is_wanted(entry);
+  });
+  return entries;
+}
+
 // Returns the bytes freed. A file with several links counts when its last one goes.
 std::uint64_t remove_counting(const fs::path& path) {
   constexpr std::uint64_t block = 512;
+  interrupt::stop_if_asked();
   struct stat status {};
   if (::lstat(path.c_str(), &status) != 0) return 0;
   std::uint64_t bytes = S_ISDIR(status.st_mode) || status.st_nlink == 1 ? status.st_blocks * block : 0;
   if (S_ISDIR(status.st_mode)) {
     ::chmod(path.c_str(), S_IRWXU);
-    for (const fs::path& entry : entries_of(path)) bytes += remove_counting(entry);
+    Paths entries = entries_of(path);
+    // A mark goes last, so that what a stopped gc leaves is still known to be the store's.
+    std::partition(entries.begin(), entries.end(),
+                   [](const fs::path& entry) { return entry.filename() != client_cache_mark; });
+    for (const fs::path& entry : entries) bytes += remove_counting(entry);
   }
   fs::remove(path);
   return bytes;
@@ -35,21 +54,20 @@ class Sweep {
  public:
   Sweep(std::time_t cutoff, Freed& freed) : cutoff_(cutoff), freed_(freed) {}
 
-  std::size_t take_from(const fs::path& folder, const std::set<std::string>& kept = {}) {
+  // Returns how many of them no running command uses.
+  std::size_t take(const Paths& entries) {
     std::size_t taken = 0;
-    for (const fs::path& entry : entries_of(folder)) {
+    for (const fs::path& entry : entries) {
+      interrupt::stop_if_asked();
       struct stat status {};
-      if (kept.contains(entry.filename()) || ::lstat(entry.c_str(), &status) != 0) continue;
-      if (status.st_ctim.tv_sec >= cutoff_) {
+      if (::lstat(entry.c_str(), &status) != 0) continue;
+      if (entry.extension() == gone_suffix) {
+        doomed_.push_back(entry);
+      } else if (status.st_ctim.tv_sec >= cutoff_) {
         ++freed_.in_use;
-        continue;
+      } else if (rename_as_gone(entry, entries)) {
+        ++taken;
       }
-      // Renaming within a folder needs no free space, and no right to write to the entry.
-      const fs::path doomed = entry.extension() == ".gone" ? entry : fs::path(entry.native() + ".gone");
-      if (doomed != entry) freed_.bytes += remove_counting(doomed);
-      fs::rename(entry, doomed);
-      doomed_.push_back(doomed);
-      ++taken;
     }
     return taken;
   }
@@ -59,9 +77,21 @@ class Sweep {
   }
 
  private:
+  // Renaming within a folder needs no free space, and no right to write to the entry.
+  bool rename_as_gone(const fs::path& entry, const Paths& own) {
+    const fs::path doomed = entry.native() + std::string(gone_suffix);
+    if (fs::exists(fs::symlink_status(doomed))) {
+      if (std::ranges::count(own, doomed) == 0) return false;
+      freed_.bytes += remove_counting(doomed);
+    }
+    fs::rename(entry, doomed);
+    doomed_.push_back(doomed);
+    return true;
+  }
+
   std::time_t cutoff_;
   Freed& freed_;
-  std::vector<fs::path> doomed_;
+  Paths doomed_;
 };
 
 }  // namespace
@@ -75,20 +105,31 @@ Freed Store::collect_garbage(const std::function<std::set<std::string>()>& neede
   const fs::file_time_type records_before = fs::last_write_time(records_folder());
   const std::set<std::string> kept = needed();
 
+  // Other commands wait while the store is frozen, so whose each entry is gets settled first.
+  const Paths blobs = entries_where(
+      data_ / "blobs", [&](const fs::path& blob) { return !kept.contains(blob.filename()) && is_own_blob(blob); });
+  // A layer's proof is the outline that was noted when it was made.
+  const Paths layers = entries_where(cache_ / "layers", [&](const fs::path& layer) {
+    if (!is_key(layer.stem().native()) || !fs::is_directory(fs::symlink_status(layer))) return false;
+    return layer.extension() == gone_suffix || is_own_answer(answer_path(outline_question(layer)));
+  });
+  Paths answers = entries_where(cache_ / "answers", is_own_answer);
+  const Paths clients = entries_where(cache_ / "clients", is_own_client_cache);
+  const Paths scratch = entries_where(cache_ / "scratch", is_own_scratch);
+  const Paths drafts = data_ == cache_ ? Paths{} : entries_where(data_ / "scratch", is_own_scratch);
+
   Fd frozen = leases_->freeze();
   const bool recorded_meanwhile = fs::last_write_time(records_folder()) != records_before;
   Freed freed;
   Sweep sweep(std::min({running_before, leases_->oldest_other_start().value_or(never),
                         recorded_meanwhile ? before_reading - 1 : never}),
               freed);
-  freed.blobs = sweep.take_from(data_ / "blobs", kept);
-  freed.layers = sweep.take_from(cache_ / "layers");
-  std::set<std::string> outlines;
-  for (const fs::path& layer : entries_of(cache_ / "layers"))
-    outlines.insert(answer_path(outline_question(layer)).filename());
-  sweep.take_from(cache_ / "answers", outlines);
-  for (const char* folder : {"clients", "scratch"}) sweep.take_from(cache_ / folder);
-  if (data_ != cache_) sweep.take_from(data_ / "scratch");
+  freed.blobs = sweep.take(blobs);
+  freed.layers = sweep.take(layers);
+  std::set<fs::path> outlines;
+  for (const fs::path& layer : entries_of(cache_ / "layers")) outlines.insert(answer_path(outline_question(layer)));
+  std::erase_if(answers, [&](const fs::path& answer) { return outlines.contains(answer); });
+  for (const Paths& entries : {answers, clients, scratch, drafts}) sweep.take(entries);
   frozen.reset();
   sweep.remove_taken();
   return freed;

@@ -18,8 +18,15 @@ constexpr off_t gate = 0;
 
 std::error_code make_private_folder(const fs::path& folder) {
   std::error_code error;
-  if (fs::create_directories(folder, error)) fs::permissions(folder, fs::perms::owner_all, error);
-  return error;
+  if (fs::is_directory(folder, error)) return error;
+  fs::create_directories(folder.parent_path(), error);
+  if (error) return error;
+  if (::mkdir(folder.c_str(), S_IRWXU) != 0 && (errno != EEXIST || !fs::is_directory(folder, error)))
+    return {errno, std::generic_category()};
+  // Else a power cut could take the folder with all that was synced inside it.
+  const Fd parent(::open(folder.parent_path().c_str(), O_RDONLY | O_CLOEXEC));
+  if (parent) ::fsync(parent.get());
+  return {};
 }
 
 }  // namespace

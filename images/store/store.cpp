@@ -4,31 +4,23 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <array>
 #include <cstdlib>
 
+#include "images/store/blob_batch.hpp"
 #include "images/store/damage.hpp"
 #include "images/store/leases.hpp"
+#include "images/store/ownership.hpp"
+#include "images/store/sync.hpp"
 #include "sandbox/base/error.hpp"
-#include "sandbox/base/interrupt.hpp"
 #include "sandbox/base/progress.hpp"
 #include "sandbox/base/sha256.hpp"
 
 namespace reprobox::images {
 namespace {
 
-// Every blob has this modification time, so one stat shows whether anything has written to it since.
-constexpr std::time_t sealed_at = 946684800;
-
-void seal(const fs::path& blob) {
-  const std::array<timespec, 2> times{{{.tv_nsec = UTIME_NOW}, {.tv_sec = sealed_at}}};
-  ::utimensat(AT_FDCWD, blob.c_str(), times.data(), 0);  // without the seal, has_blob is only slower
-}
-
 bool keep_if_sound(const fs::path& blob, const std::string& hash) {
   if (::access(blob.c_str(), R_OK) == 0 && fs::is_regular_file(blob) && sha256_of_file(blob) == hash) return true;
-  std::error_code read_only;
-  fs::remove_all(blob, read_only);
+  if (is_own_blob(blob)) ::unlink(blob.c_str());  // fails in a read-only store
   return false;
 }
 
@@ -46,7 +38,7 @@ fs::path xdg_folder(const char* variable, const char* under_home) {
 std::string key_of(const Json& value) {
   std::string bytes;
   Json::to_cbor(value, bytes);
-  return sha256(bytes).substr(0, 40);
+  return sha256(bytes).substr(0, key_length);
 }
 
 fs::path without_links(const fs::path& path) {
@@ -78,48 +70,27 @@ fs::path Store::layer_path(const Json& recipe) const { return cache_ / "layers" 
 
 fs::path Store::answer_path(const Json& question) const { return cache_ / "answers" / key_of(question); }
 
-std::string Store::add_blob(const std::function<void(const std::function<void(std::string_view)>&)>& produce) {
-  leases_->announce();
-  const TemporaryFolder drafts(writable_folder(data_ / "scratch"));
-  const fs::path draft = drafts.path() / "blob";
-  Fd file = open_file(draft, O_WRONLY | O_CREAT | O_EXCL, 0400);
-  Sha256 hasher;
-  produce([&](std::string_view bytes) {
-    hasher.add(bytes);
-    write_all(file.get(), bytes);
-  });
-  check(::close(file.release()), "write {}", draft.native());
-  seal(draft);
-  std::string hash = hasher.finish();
-  const fs::path target = writable_folder(data_ / "blobs") / hash;
-  check(::rename(draft.c_str(), target.c_str()), "store {}", target.native());
+std::string Store::add_text(std::string_view content) {
+  BlobBatch batch(*this);
+  std::string hash = batch.add_text(content);
+  batch.commit();
   return hash;
 }
 
-std::string Store::add_text(std::string_view content) {
-  if (std::string hash = sha256(content); has_blob(hash)) return hash;
-  return add_blob([&](const auto& write) { write(content); });
-}
-
 std::string Store::add_file(const fs::path& file) {
-  if (std::string hash = sha256_of_file(file); has_blob(hash)) return hash;
-  return add_blob([&](const auto& write) {
-    const Fd source = open_file(file, O_RDONLY);
-    std::array<char, 65536> buffer;
-    while (const std::size_t count = read_some(source.get(), buffer.data(), buffer.size())) {
-      interrupt::stop_if_asked();
-      write({buffer.data(), count});
-    }
-  });
+  BlobBatch batch(*this);
+  std::string hash = batch.add_file(file);
+  batch.commit();
+  return hash;
 }
 
 bool Store::has_blob(const std::string& sha256) const {
   const fs::path path = blob_path(sha256);
   struct stat status {};
   if (!leases_->claim(path) || ::stat(path.c_str(), &status) != 0) return false;
-  if (status.st_mtim.tv_sec == sealed_at && status.st_size > 0) return true;
+  if (status.st_mtim.tv_sec == blob_time && status.st_size > 0) return true;
   if (!keep_if_sound(path, sha256)) return false;
-  seal(path);
+  if (is_own_blob(path)) seal_blob(path);
   return true;
 }
 
@@ -154,8 +125,12 @@ fs::path Store::layer(const Json& recipe, const std::function<void(const fs::pat
   fs::permissions(draft, fs::perms::owner_all, fs::perm_options::add);
   remember_outline(*this, draft, path);
   writable_folder(path.parent_path());
+  sync_tree(draft);
+  sync_entry(answer_path(outline_question(path)));
+  sync_entry(cache_ / "answers");
   // Another machine that shares the store may have been quicker.
   if (::rename(draft.c_str(), path.c_str()) != 0 && errno != ENOTEMPTY) throw_errno("store a layer");
+  sync_entry(path.parent_path());
   return path;
 }
 
@@ -180,15 +155,16 @@ void Store::remember(const Json& question, const Json& answer) {
   writable_folder(cache_ / "answers");
   const std::string text = json_text(answer);
   const fs::path path = answer_path(question);
-  if (fs::is_directory(path)) remove_tree(path);  // damage of any other kind is renamed over
+  ::rmdir(path.c_str());  // damage of any other kind is renamed over
   write_file(path, sha256(text) + '\n' + text, 0600);
 }
 
 fs::path Store::client_cache(std::string_view client) {
   leases_->announce();
-  const fs::path folder = writable_folder(cache_ / "clients") / client;
-  leases_->claim(folder);
-  writable_folder(folder);
+  fs::path folder = writable_folder(cache_ / "clients") / client;
+  // A folder of that name may be the user's.
+  while (leases_->claim(folder) ? !is_own_client_cache(folder) : fs::is_symlink(folder)) folder += "-reprobox";
+  mark_client_cache(writable_folder(folder));
   return folder;
 }
 
@@ -204,9 +180,16 @@ Fd Store::lock(std::string_view name) {
   return file;
 }
 
-TemporaryFolder Store::scratch() {
+TemporaryFolder Store::scratch() { return scratch_in(cache_); }
+
+TemporaryFolder Store::scratch_in(const fs::path& home) {
   leases_->announce();
-  return TemporaryFolder(writable_folder(cache_ / "scratch"));
+  const fs::path parent = writable_folder(home / "scratch");
+  while (true) {
+    // Now and then a random name reads like a person's, and gc would never take that folder.
+    TemporaryFolder folder(parent);
+    if (is_scratch_name(folder.path().filename())) return folder;
+  }
 }
 
 fs::path Store::records_folder() const {

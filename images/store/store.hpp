@@ -1,5 +1,6 @@
 // Where reprobox keeps what it fetched and built. Everything is filed under a hash that the store computed itself.
-// Any number of threads and processes may use it at once, and a kill at any point leaves nothing half made.
+// Any number of threads and processes may use it at once, and neither a kill nor a power cut leaves anything half made.
+// Its folders may hold the user's own files too, which it never deletes.
 #pragma once
 
 #include <cstdint>
@@ -38,7 +39,7 @@ class Store {
   const fs::path& data_folder() const { return data_; }
   const fs::path& cache_folder() const { return cache_; }
 
-  // Blobs are files by their SHA-256, which these return.
+  // Blobs are files by their SHA-256, which these return. For many at once, see BlobBatch.
   std::string add_text(std::string_view content);
   std::string add_file(const fs::path& file);
   // Quick: it reads a blob only if that was written to. A damaged one is dropped, so that it is fetched again.
@@ -64,15 +65,17 @@ class Store {
   // Readable by its owner alone. The store never looks inside.
   fs::path records_folder() const;
 
-  // Removes everything but the records, the blobs that `needed` returns and what other running processes have used.
-  // It calls `needed` itself, so that a record written meanwhile keeps its blobs.
+  // Removes all that the store made but the records, the blobs that `needed` returns and what other running processes
+  // have used. It calls `needed` itself, so that a record written meanwhile keeps its blobs.
   Freed collect_garbage(const std::function<std::set<std::string>()>& needed);
 
  private:
+  friend class BlobBatch;
+
   fs::path blob_path(const std::string& sha256) const;
   fs::path layer_path(const Json& recipe) const;
   fs::path answer_path(const Json& question) const;
-  std::string add_blob(const std::function<void(const std::function<void(std::string_view)>&)>& produce);
+  TemporaryFolder scratch_in(const fs::path& home);
 
   fs::path data_;
   fs::path cache_;
