@@ -1,23 +1,19 @@
 #include "images/client/child.hpp"
 
-#include <sys/prctl.h>
+#include <poll.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
-#include <algorithm>
 #include <array>
-#include <boost/asio/io_context.hpp>
-#include <boost/process/v2/process.hpp>
 #include <csignal>
-#include <mutex>
+#include <vector>
 
+#include "images/client/keeper.hpp"
 #include "sandbox/base/error.hpp"
 
 namespace reprobox::images {
 namespace {
-
-namespace process = boost::process::v2;
 
 Strings variables_for(const Call& call) {
   Strings variables;
@@ -33,38 +29,12 @@ Strings variables_for(const Call& call) {
   return variables;
 }
 
-// A Boost.Process initializer.
-struct TiedToParent {
-  std::array<int, 3> streams;
-  const char* const* variables;
-  const char* folder;  // null stays in ours, which under sudo may be one that we cannot enter again
-  int signal_if_orphaned;
-  pid_t parent = ::getpid();
-
-  template <typename Launcher>
-  process::error_code on_setup(Launcher& launcher, const process::filesystem::path&, const char* const*&) {
-    launcher.env = variables;
-    return {};
-  }
-
-  template <typename Launcher>
-  process::error_code on_exec_setup(Launcher&, const process::filesystem::path&, const char* const*&) {
-    ::umask(022);
-    if (::setsid() < 0 || ::prctl(PR_SET_PDEATHSIG, signal_if_orphaned) != 0 || ::getppid() != parent)
-      ::_exit(EXIT_FAILURE);
-    for (int number = 0; number < 3; ++number) {
-      if (::dup2(streams[number], number) < 0) ::_exit(EXIT_FAILURE);
-    }
-    if (folder != nullptr && ::chdir(folder) != 0) return {errno, boost::system::system_category()};
-    return {};
-  }
-
-  // Boost would call exit(), which runs the parent's destructors and flushes its buffers.
-  template <typename Launcher>
-  void on_exec_error(Launcher&, const process::filesystem::path&, const char* const*&, const process::error_code&) {
-    ::_exit(EXIT_FAILURE);
-  }
-};
+std::vector<char*> pointers_to(Strings& texts) {
+  std::vector<char*> pointers;
+  for (std::string& text : texts) pointers.push_back(text.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
 
 }  // namespace
 
@@ -72,14 +42,30 @@ struct Child::State {
   Fd input;
   Pipe out = make_pipe();
   Pipe err = make_pipe();
-  pid_t id = -1;
+  Pipe reports = make_pipe();
+  pid_t keeper = -1;
   std::optional<int> status;
 
-  // Leaves the child a zombie, so that its id still names its group.
-  std::optional<int> look(int flags) {
-    siginfo_t info{};
-    if (!status) check(TEMP_FAILURE_RETRY(::waitid(P_PID, id, &info, WEXITED | WNOWAIT | flags)), "wait for a client");
-    if (info.si_pid != 0) status = info.si_code == CLD_EXITED ? info.si_status : -info.si_status;
+  State() = default;
+  State(const State&) = delete;
+  ~State() {
+    if (keeper < 0) return;
+    ::kill(keeper, keeper_kill_signal);
+    TEMP_FAILURE_RETRY(::waitpid(keeper, nullptr, 0));
+  }
+
+  // Nothing if the keeper was killed.
+  std::optional<int> next_report() const {
+    int number = 0;
+    const bool whole = TEMP_FAILURE_RETRY(::read(reports.read.get(), &number, sizeof number)) == sizeof number;
+    return whole ? std::optional(number) : std::nullopt;
+  }
+
+  std::optional<int> look(int timeout_ms) {
+    pollfd watched{.fd = reports.read.get(), .events = POLLIN};
+    if (!status && check(TEMP_FAILURE_RETRY(::poll(&watched, 1, timeout_ms)), "wait for a client") > 0) {
+      status = next_report().value_or(-SIGKILL);
+    }
     return status;
   }
 };
@@ -93,33 +79,21 @@ Child::Child(const Call& call, Fd input, int signal_if_orphaned) : state_(std::m
     state_->input.reset(ends[0]);
     input.reset(ends[1]);
   }
-  const Strings variables = variables_for(call);
-  std::vector<const char*> pointers(variables.size() + 1);
-  std::ranges::transform(variables, pointers.begin(), [](const std::string& entry) { return entry.c_str(); });
-  const Strings arguments(call.command.begin() + 1, call.command.end());
-
-  // Boost's own pipe for errors must not leak into a child that another thread starts.
-  static std::mutex starting;
-  const std::scoped_lock guard(starting);
-  boost::asio::io_context context;
-  process::error_code error;
-  process::process started = process::default_process_launcher()(
-      context.get_executor(), error, process::filesystem::path(program.native()), arguments,
-      TiedToParent{{input.get(), state_->out.write.get(), state_->err.write.get()},
-                   pointers.data(),
-                   call.folder ? call.folder->c_str() : nullptr,
-                   signal_if_orphaned});
-  if (error) throw Error(Fault::machine, fmt::format("cannot start {}: {}", program.native(), error.message()));
-  state_->id = started.id();
-  started.detach();
-  state_->out.write.reset();
-  state_->err.write.reset();
+  Strings variables = variables_for(call);
+  Strings arguments = call.command;
+  arguments[0] = program;
+  state_->keeper = start_keeper({.program = program.c_str(),
+                                 .arguments = pointers_to(arguments).data(),
+                                 .variables = pointers_to(variables).data(),
+                                 .folder = call.folder ? call.folder->c_str() : nullptr,
+                                 .streams = {input.get(), state_->out.write.get(), state_->err.write.get()},
+                                 .reports = state_->reports.write.get(),
+                                 .signal_if_orphaned = signal_if_orphaned});
+  for (Pipe* pipe : {&state_->out, &state_->err, &state_->reports}) pipe->write.reset();
+  if (const int error = state_->next_report().value_or(ECHILD)) throw_errno("start " + program.native(), error);
 }
 
-Child::~Child() {
-  signal(SIGKILL);
-  TEMP_FAILURE_RETRY(::waitpid(state_->id, nullptr, 0));
-}
+Child::~Child() = default;
 
 bool Child::send(std::string_view bytes) {
   while (!bytes.empty()) {
@@ -133,8 +107,8 @@ bool Child::send(std::string_view bytes) {
 void Child::close_input() { state_->input.reset(); }
 int Child::out() const { return state_->out.read.get(); }
 int Child::err() const { return state_->err.read.get(); }
-void Child::signal(int number) { ::killpg(state_->id, number); }
-std::optional<int> Child::status() { return state_->look(WNOHANG); }
-int Child::wait() { return *state_->look(0); }
+void Child::signal(int number) { ::kill(state_->keeper, number == SIGKILL ? keeper_kill_signal : number); }
+std::optional<int> Child::status() { return state_->look(0); }
+int Child::wait() { return *state_->look(-1); }
 
 }  // namespace reprobox::images

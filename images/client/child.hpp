@@ -11,8 +11,8 @@
 
 namespace reprobox::images {
 
-// It has a session of its own, so Ctrl-C does not reach it. It is killed when this object goes, with its process group,
-// and gets `signal_if_orphaned` when the thread that started it ends.
+// It has a session of its own, so Ctrl-C does not reach it. It is killed when this object goes, and gets
+// `signal_if_orphaned` when the thread that started it ends. Whatever it started ends with it.
 class Child {
  public:
   // Uses the call's command, variables and folder. Without `input`, the program reads what send() writes.

@@ -72,7 +72,7 @@ Reply call(const Call& call) {
   std::array<Stream, 2> streams{{{reply.out}, {reply.err}}};
   std::array<pollfd, 3> watched{{{child.out(), POLLIN}, {child.err(), POLLIN}, {interrupt::descriptor(), POLLIN}}};
   while (true) {
-    // A helper that the program leaves behind may hold the pipes open, so their end is not the only one.
+    // A helper that we may not kill can hold the pipes open, so their end is not the only one.
     const std::optional<int> status = child.status();
     const bool closed = watched[0].fd < 0 && watched[1].fd < 0;
     const int pause_ms = status ? 0 : closed ? 1 : 100;

@@ -1,4 +1,4 @@
-// Starts the host's own programs (apt-get, micromamba, skopeo, srun) through Boost.Process.
+// Starts the host's own programs (apt-get, micromamba, skopeo, srun).
 #pragma once
 
 #include <cstdint>
@@ -36,7 +36,8 @@ std::optional<fs::path> find_program(std::string_view name);
 // A missing program is a machine fault that says how to get it.
 fs::path require_program(std::string_view name);
 
-// Waits for the program. It does not outlive reprobox, the timeout (a machine fault) or Ctrl-C (an interrupt).
+// Waits for the program. Neither it nor its helpers outlive reprobox, the timeout (a machine fault) or Ctrl-C (an
+// interrupt).
 Reply call(const Call& call);
 
 // A value from the user's configuration file, such as "debian_mirror". $REPROBOX_DEBIAN_MIRROR comes before it.

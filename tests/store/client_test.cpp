@@ -1,4 +1,7 @@
 // Starting the host's programs, and the configuration file.
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
 #include "images/build/clients.hpp"
 #include "images/client/child.hpp"
 #include "images/client/configuration.hpp"
@@ -65,12 +68,38 @@ TEST(Client, DoesNotWaitForAHelperThatKeepsItsPipes) {
   EXPECT_EQ(call({{"sh", "-c", "sleep 600 & echo done"}}).out, "done\n");
 }
 
-TEST(Client, DiesWithAKilledParent) {
+// One helper stays in the client's process group, and one leaves it, as a daemon does.
+constexpr std::string_view with_helpers = R"(sleep 600 & echo $! $$ >draft
+  setsid sh -c 'sleep 600 & echo $! $$ >>draft; mv draft pids; wait' & until [ -e pids ]; do sleep 0.02; done)";
+
+TEST(Client, ItAndItsHelpersDieWithAKilledParent) {
   const TemporaryFolder folder;
-  tests::Forked parent([&] { tests::shell(folder.path(), "echo $$ >draft; mv draft pid; exec sleep 600"); });
-  ASSERT_TRUE(tests::eventually([&] { return fs::exists(folder.path() / "pid"); }));
+  tests::Forked parent([&] { tests::shell(folder.path(), std::string(with_helpers) + "; wait"); });
+  ASSERT_TRUE(tests::eventually([&] { return fs::exists(folder.path() / "pids"); }));
   parent.kill();
-  EXPECT_TRUE(tests::eventually([&] { return has_ended(read_file(folder.path() / "pid")); }));
+  const Strings pids = split(read_file(folder.path() / "pids"));
+  ASSERT_EQ(pids.size(), 4);
+  EXPECT_TRUE(tests::eventually(
+      [&] { return std::ranges::none_of(pids, [](const std::string& pid) { return fs::exists("/proc/" + pid); }); }));
+}
+
+TEST(Client, LeavesNoHelperAndNoZombieToWhoeverAdoptsOrphans) {
+  const TemporaryFolder folder;
+  EXPECT_TRUE(tests::Forked([&] {
+                ::prctl(PR_SET_CHILD_SUBREAPER, 1);
+                tests::shell(folder.path(), std::string(with_helpers));
+                EXPECT_EQ(::waitpid(-1, nullptr, WNOHANG), -1);
+              }).passed());
+}
+
+TEST(Client, InheritsNoDescriptorOfOurs) {
+  const Fd inheritable(::dup2(0, 40));
+  EXPECT_EQ(call({{"sh", "-c", "ls /proc/$$/fd; true"}}).out, "0\n1\n2\n");
+}
+
+TEST(Client, AProgramThatCannotStartSaysWhy) {
+  const Error error = tests::error_of([] { call({.command = {"true"}, .folder = "/no/such/folder"}); });
+  EXPECT_THAT(error.what(), testing::AllOf(HasSubstr("cannot start"), HasSubstr("No such file")));
 }
 
 TEST(Client, AChildCanBeTalkedTo) {
