@@ -27,6 +27,7 @@ class Extraction {
       count(512);
       const fs::path name = safe_name(archive_entry_pathname(entry));
       if (name.empty()) continue;
+      if (how_.whiteouts && hides_nothing(name)) continue;
       const Fd parent = root_.folder(name.parent_path());
       if (how_.whiteouts && apply_whiteout(parent, name)) continue;
       place(entry, parent, name);
@@ -50,6 +51,17 @@ class Extraction {
       if (part != ".") name /= part;
     }
     return name;
+  }
+
+  // Where a folder has become a file or a link, image builders may still list whiteouts for what it held.
+  bool hides_nothing(const fs::path& name) const {
+    if (!name.filename().native().starts_with(".wh.")) return false;
+    for (fs::path above = name.parent_path(); !above.empty(); above = above.parent_path()) {
+      if (root_.open(above, O_PATH | O_DIRECTORY | O_NOFOLLOW) || !root_.open(above, O_PATH | O_NOFOLLOW)) continue;
+      // An earlier archive's link to a folder is followed, as it is for any other entry.
+      if (new_links_.contains(above) || !root_.open(above, O_PATH | O_DIRECTORY)) return true;
+    }
+    return false;
   }
 
   bool apply_whiteout(const Fd& parent, const fs::path& name) {
@@ -94,6 +106,7 @@ class Extraction {
     if (is_folder && how_.keep_folder_links && S_ISLNK(old.st_mode) && root_.open(name, O_PATH | O_DIRECTORY)) return;
     const bool stays_a_folder = is_folder && S_ISDIR(old.st_mode);
     if (exists && !stays_a_folder) remove_tree(path_of(parent) / leaf);
+    if (how_.whiteouts && type == AE_IFLNK) new_links_.insert(name);
 
     if (linked != nullptr) {
       link_to(safe_name(linked), parent, name);
@@ -136,13 +149,14 @@ class Extraction {
   const Unpacking& how_;
   std::uint64_t total_ = 0;
   std::set<fs::path> written_;
+  std::set<fs::path> new_links_;
 };
 
 }  // namespace
 
 void unpack(const fs::path& archive, const fs::path& folder, const Unpacking& how) {
   fs::create_directories(folder);
-  ArchiveReader reader(archive);
+  ArchiveReader reader(archive, how.whiteouts);
   if (how.member.empty()) return Extraction(reader, folder, how).run();
   while (archive_entry* entry = reader.next()) {
     const char* name = archive_entry_pathname(entry);

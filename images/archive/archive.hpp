@@ -13,7 +13,8 @@ namespace reprobox::images {
 struct Unpacking {
   // The archive is the first member of the file whose name starts with this, as "data.tar" in a .deb.
   std::string member;
-  // As in an OCI layer, .wh.NAME removes NAME, and .wh..wh..opq what earlier archives left in its folder.
+  // As in an OCI layer, .wh.NAME removes NAME, and .wh..wh..opq what earlier archives left in its folder. Such an
+  // archive may also have no bytes at all.
   bool whiteouts = false;
   // As with dpkg, a link to a folder stays where the archive has a folder.
   bool keep_folder_links = false;

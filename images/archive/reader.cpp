@@ -6,7 +6,7 @@
 
 namespace reprobox::images {
 
-ArchiveReader::ArchiveReader(std::string name, bool whole)
+ArchiveReader::ArchiveReader(std::string name, Formats formats)
     : name_(std::move(name)),
       handle_(archive_read_new(), archive_read_free),
       utf8_(::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr)),
@@ -16,7 +16,7 @@ ArchiveReader::ArchiveReader(std::string name, bool whole)
   archive_read_support_filter_bzip2(handle_.get());
   archive_read_support_filter_xz(handle_.get());
   archive_read_support_filter_zstd(handle_.get());
-  if (whole) {
+  if (formats == Formats::raw) {
     archive_read_support_format_raw(handle_.get());
   } else {
     archive_read_support_format_tar(handle_.get());
@@ -25,11 +25,14 @@ ArchiveReader::ArchiveReader(std::string name, bool whole)
   }
 }
 
-ArchiveReader::ArchiveReader(const fs::path& file) : ArchiveReader(file.native(), false) {
+ArchiveReader::ArchiveReader(const fs::path& file, bool may_be_empty)
+    : ArchiveReader(file.native(), Formats::archives) {
+  if (may_be_empty) archive_read_support_format_empty(handle_.get());
   expect_success(archive_read_open_filename(handle_.get(), file.c_str(), buffer_.size()));
 }
 
-ArchiveReader::ArchiveReader(ArchiveReader& outer, bool whole) : ArchiveReader(outer.name_, whole) {
+ArchiveReader::ArchiveReader(ArchiveReader& outer, bool whole)
+    : ArchiveReader(outer.name_, whole ? Formats::raw : Formats::archives) {
   const auto refill = [](archive*, void* source, const void** bytes) -> la_ssize_t {
     auto& from = *static_cast<ArchiveReader*>(source);
     *bytes = from.buffer_.data();

@@ -17,7 +17,8 @@ namespace reprobox::images {
 
 class ArchiveReader {
  public:
-  explicit ArchiveReader(const fs::path& file);
+  // With `may_be_empty`, no bytes are an archive of no entries.
+  explicit ArchiveReader(const fs::path& file, bool may_be_empty = false);
   // The archive that is the current entry of `outer`. With `whole`, it is one entry: all its bytes, decompressed.
   ArchiveReader(ArchiveReader& outer, bool whole);
   ~ArchiveReader();
@@ -30,7 +31,9 @@ class ArchiveReader {
   Error fault(std::string_view reason) const;
 
  private:
-  ArchiveReader(std::string name, bool whole);
+  enum class Formats { archives, raw };
+
+  ArchiveReader(std::string name, Formats formats);
   void expect_success(long result) const;
 
   std::string name_;

@@ -66,6 +66,25 @@ TEST_F(Archive, WhiteoutsHideOnlyWhatEarlierArchivesLeft) {
   EXPECT_EQ(listing(), "kept new opaque opaque/sub opaque/sub/new\n");
 }
 
+TEST_F(Archive, AWhiteoutBeneathWhatIsNoLongerAFolderHidesNothing) {
+  unpack_entries(R"(*[(name, REGTYPE, "") for name in ["a/old", "b/sub/old", "c/old", "d/old", "real/old", "real/x"]],
+                    ("through", SYMTYPE, "real"))");
+  unpack_entries(R"(("a", REGTYPE, "file"), ("a/.wh.old", REGTYPE, ""),
+                    ("b", REGTYPE, ""), ("b/sub/.wh..wh..opq", REGTYPE, ""),
+                    ("c", SYMTYPE, "real"), ("c/.wh.old", REGTYPE, ""),
+                    ("d", SYMTYPE, "nowhere"), ("d/.wh.old", REGTYPE, ""), ("through/.wh.x", REGTYPE, ""))",
+                 {.whiteouts = true});
+  EXPECT_EQ(listing(), "a b c d real real/old through\n");
+  EXPECT_EQ(read_file(at("out/a")), "file");
+}
+
+TEST_F(Archive, ALayerMayHaveNoBytes) {
+  unpack_entries(R"(("kept", REGTYPE, ""))");
+  tests::shell(folder.path(), ": >empty; gzip <empty >empty.gz; head -c 1024 /dev/zero >zeros");
+  for (const char* name : {"empty", "empty.gz", "zeros"}) unpack(at(name), at("out"), {.whiteouts = true});
+  EXPECT_EQ(listing(), "kept\n");
+}
+
 TEST_F(Archive, ALinkToAFolderStaysOnlyIfAsked) {
   unpack_entries(R"(("usr/bin", DIRTYPE, ""), ("bin", SYMTYPE, "usr/bin"))");
   unpack_entries(R"(("bin", DIRTYPE, ""), ("bin/a", REGTYPE, ""))", {.keep_folder_links = true});
