@@ -1,5 +1,9 @@
-// Finds the members of a minimal set from the last to the first. With those found so far held, it asks for the shortest
-// prefix of the other candidates that still hits. The last delta of that prefix is the next member.
+// Finds the members of a minimal set from the last to the first.
+//
+// The candidates stand in a row, likeliest first. With the members found so far applied, it looks for the shortest
+// prefix of that row that still hits. The last delta of that prefix is the next member, and the deltas before it are
+// the next row. Each length of prefix has a weight: its prior, lowered by every miss of a prefix at least as long. A
+// round tries the lengths that split the total weight evenly, which is a binary search where all weights are equal.
 #pragma once
 
 #include "runner/search/shrink.hpp"
@@ -24,23 +28,23 @@ class PrefixSearch {
   };
 
   // One entry for each length of prefix, from none to all of the candidates.
-  struct Belief {
-    Indices misses;              // the trials that held this prefix and missed
-    std::vector<double> masses;  // how likely it is to be the shortest that hits, up to a common factor
+  struct Estimate {
+    Indices misses;               // the trials that held this prefix and missed
+    std::vector<double> weights;  // how likely it is to be the shortest that hits, up to a common factor
   };
 
   bool doubted() const { return in_.misses == Misses::doubted; }
   double size_odds() const;
   double next_size() const;
   double rate(std::size_t misses) const;
-  Belief belief() const;
-  Belief belief_looking_ahead() const;
-  std::size_t most_telling_length(const Belief& belief) const;
-  Indices lengths_to_try(const Belief& belief) const;
+  Estimate estimate() const;
+  Estimate estimate_looking_ahead() const;
+  std::size_t most_informative_length(const Estimate& estimate) const;
+  Indices lengths_to_try(const Estimate& estimate) const;
 
   const Shrinking& in_;
   Indices members_;
-  Set held_;  // the floor, the members and what they need
+  Set held_;  // `kept`, the members and what they need
   Indices candidates_;
   std::vector<PartialMiss> partial_;
   std::size_t hits_ = 0;  // of the trials that held all of `from`

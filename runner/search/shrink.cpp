@@ -12,7 +12,7 @@ namespace {
 // With doubted misses, how sure we must be of a member to look for the next, and of each in the end.
 constexpr double sure_to_go_on = 0.4;
 constexpr double sure_to_finish = 0.95;
-constexpr std::size_t most_murky_subsets = 100;
+constexpr std::size_t most_entangled_subsets = 100;
 
 Round find_members(const Shrinking& in, double sure) {
   for (PrefixSearch search(in); !search.done(); search.accept_last()) {
@@ -23,14 +23,14 @@ Round find_members(const Shrinking& in, double sure) {
 
 // Deltas that break things when they are parted can only leave together, and one may hide a cause that it needs.
 // So next to the members that surely matter, we try none, one or two of the others, and all but two.
-std::vector<Set> murky_subsets(const Shrinking& in, const Set& essential) {
-  const Indices loose = in.space.ordered(in.from - essential);
+std::vector<Set> entangled_subsets(const Shrinking& in, const Set& essential) {
+  const Indices loose = in.graph.ordered(in.from - essential);
   std::vector<Set> subsets{essential};
-  for (const std::size_t delta : loose) subsets.push_back(in.space.with(essential, delta));
+  for (const std::size_t delta : loose) subsets.push_back(in.graph.with(essential, delta));
   for (std::size_t a = 0; a < loose.size(); ++a) {
-    for (std::size_t b = 0; b < a && subsets.size() < most_murky_subsets; ++b) {
-      subsets.push_back(in.space.with(subsets[a + 1], loose[b]));
-      subsets.push_back(in.space.without(in.space.without(in.from, loose[a]), loose[b]));
+    for (std::size_t b = 0; b < a && subsets.size() < most_entangled_subsets; ++b) {
+      subsets.push_back(in.graph.with(subsets[a + 1], loose[b]));
+      subsets.push_back(in.graph.without(in.graph.without(in.from, loose[a]), loose[b]));
     }
   }
   return subsets;
@@ -38,27 +38,27 @@ std::vector<Set> murky_subsets(const Shrinking& in, const Set& essential) {
 
 // The prefix search believes that the subsets of a miss also miss. Here the ones that matter are run.
 Round check_members(const Shrinking& in) {
-  std::unordered_map<Set, bool> murky;
-  for (const Sample& sample : in.samples) murky.emplace(sample.set, sample.murky);
+  std::unordered_map<Set, bool> unresolved;
+  for (const Sample& sample : in.samples) unresolved.emplace(sample.set, sample.unresolved);
 
-  Round round{.suspects = in.space.roots(in.from, in.floor), .rounds_left = 1};
+  Round round{.suspects = in.graph.roots(in.from, in.kept), .rounds_left = 1};
   round.open = round.suspects.size();
   std::unordered_set<Set> asked;
   const auto ask = [&](const Set& set) {
     const auto bars = [&](const Set& barred) { return set.is_subset_of(barred); };
-    if (murky.contains(set) || std::any_of(in.barred.begin(), in.barred.end(), bars)) return;
+    if (unresolved.contains(set) || std::any_of(in.barred.begin(), in.barred.end(), bars)) return;
     if (round.trials.size() < in.width && asked.insert(set).second) round.trials.push_back({set, true});
   };
 
-  Set essential = in.floor;
+  Set essential = in.kept;
   for (const std::size_t root : round.suspects) {
-    const Set rest = in.space.without(in.from, root);
+    const Set rest = in.graph.without(in.from, root);
     ask(rest);
-    const auto sample = murky.find(rest);
-    if (sample == murky.end() || !sample->second) essential = in.space.with(essential, root);
+    const auto sample = unresolved.find(rest);
+    if (sample == unresolved.end() || !sample->second) essential = in.graph.with(essential, root);
   }
   if (round.empty()) {
-    for (const Set& subset : murky_subsets(in, essential)) ask(subset);
+    for (const Set& subset : entangled_subsets(in, essential)) ask(subset);
   }
   return round;
 }
@@ -66,8 +66,8 @@ Round check_members(const Shrinking& in) {
 }  // namespace
 
 Round shrink(const Shrinking& shrinking) {
-  // With one delta left, the only question is whether the floor hits too, and a search for causes asks that in the end.
-  if ((shrinking.from - shrinking.floor).count() > 1) {
+  // With one delta left, the only question is whether `kept` hits too, and a search for causes asks that in the end.
+  if ((shrinking.from - shrinking.kept).count() > 1) {
     if (Round round = find_members(shrinking, sure_to_go_on); !round.empty()) return round;
     if (shrinking.misses == Misses::doubted) {
       if (Round round = find_members(shrinking, sure_to_finish); !round.empty()) return round;

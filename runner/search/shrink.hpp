@@ -13,20 +13,20 @@ struct Sample {
   Set set;
   std::size_t hits = 0;
   std::size_t misses = 0;
-  bool murky = false;  // it missed by being unresolved, which says nothing sure about its subsets
+  bool unresolved = false;  // it missed by being unresolved, which says nothing sure about its subsets
 };
 
 enum class Misses {
-  certain,   // one is enough
-  presumed,  // one is enough while the effect keeps coming back
-  doubted,   // the effect shows only in some runs
+  certain,  // one is enough
+  trusted,  // one is enough while the effect keeps coming back
+  doubted,  // the effect shows only in some runs
 };
 
 struct Shrinking {
-  const Space& space;
-  Set floor;                    // part of every trial
+  const DeltaGraph& graph;
+  Set kept;                     // part of every trial
   Set from;                     // has hit, and none of its subsets has
-  std::vector<Sample> samples;  // each holds the floor
+  std::vector<Sample> samples;  // each holds `kept`
   Misses misses = Misses::certain;
   std::vector<Set> barred;  // these and their subsets are of no use, and are not run
   std::size_t width = 1;

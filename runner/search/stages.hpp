@@ -1,4 +1,4 @@
-// Decides, from the ledger alone, what to run next or what the answer is.
+// Decides, from the history alone, what to run next or what the answer is.
 #pragma once
 
 #include <variant>
@@ -7,11 +7,12 @@
 
 namespace reprobox::search {
 
-// The stages run from the top for every round, and the first that is not done has its way. So a trial that
-// contradicts an earlier stage simply reopens it.
+// The stages are: see the bad side fail, see the good side pass, shrink each failing mix to a cause, run the largest
+// mixes without a cause, choose the fix, and confirm. Before every round they are checked from the top, and the first
+// that is not done chooses the trials. So a trial that contradicts an earlier stage reopens it.
 class Stages {
  public:
-  Stages(const Problem& problem, const Ledger& ledger);
+  Stages(const Problem& problem, const DeltaGraph& graph, const DeltaGraph& reversed, const History& history);
 
   std::variant<Round, Result> toward_causes() const;
 
@@ -21,24 +22,19 @@ class Stages {
  private:
   Round reproduce() const;
   Round shrink_to_needs(const Set& passing) const;
-  Round shrink_to_cause(const Set& floor, const Set& failing) const;
-  Round test_contradiction(const std::vector<Set>& failing) const;
-  Round try_overlaps(const Claim& claim, const Set& later) const;
-  Round shrink_to_fix(const Set& floor, const Set& passing, const std::vector<Set>& failing) const;
-  std::variant<Round, Result> explain(const Set& floor) const;
-  Round build(Claim& claim) const;
-  void add_suspects(const Claim& claim, Indices& suspects) const;
+  Round shrink_to_cause(const Set& kept, const Set& failing) const;
+  std::variant<Round, Result> explain(const Set& kept) const;
+  Round complete(Answer& answer) const;
+  void add_suspects(const Answer& answer, Indices& suspects) const;
 
-  bool failure_is_gone() const;
-  std::vector<Set> largest_clear_mixes(const Set& floor, const std::vector<Set>& causes) const;
   const Tally* least_passing() const;
-  const Tally* best_fixed(const Set& floor, const std::vector<Set>& failing) const;
 
-  const Ledger& ledger_;
-  Space space_;
-  Space reversed_;
+  const History& history_;
+  const DeltaGraph& graph_;
+  const DeltaGraph& reversed_;
   std::size_t width_;
   std::size_t tries_;
+  std::size_t extra_runs_;
 };
 
 }  // namespace reprobox::search

@@ -95,25 +95,78 @@ TEST(Flaky, ManyOldRunsOfTheBadSideDoNotStandInForControls) {
   EXPECT_EQ(find_causes(problem, runner.oracle()).status, Status::inconclusive);
 }
 
+TEST(Confirm, AddsExactlyThatManyRunsToTheSameTrials) {
+  for (const double rate : {1.0, 0.4}) {
+    for (const std::vector<Indices>& causes : {std::vector<Indices>{{3}}, {{3, 9}}, {{3}, {9}}}) {
+      std::size_t without = 0;
+      for (const std::size_t confirm : {0, 1, 5, 12}) {
+        Random random(6);
+        Problem problem = even_problem(12);
+        problem.confirm = confirm;
+        Runner runner{at_times(random, rate, causes)};
+        EXPECT_EQ(find_causes(problem, runner.oracle()).causes, causes);
+        if (confirm == 0) without = runner.trials.size();
+        EXPECT_EQ(runner.trials.size(), without + confirm);
+      }
+    }
+  }
+}
+
+TEST(Confirm, RunsTheCauseTheFixAndTheGoodSideSideBySide) {
+  Problem problem = even_problem(30, 16);
+  Runner first{failing_on({{3}})};
+  find_causes(problem, first.oracle());
+  problem.known = first.trials;
+  problem.confirm = 12;
+  Runner more{first.script};
+  EXPECT_EQ(find_causes(problem, more.oracle()).status, Status::found);
+  EXPECT_EQ(more.rounds, 1);
+  const auto runs = [&](const Mix& mix) { return std::ranges::count(more.trials, mix, &Observation::mix); };
+  EXPECT_EQ(runs(applied(problem, {3})), 6);
+  EXPECT_EQ(runs(taken_back(problem, {3})), 3);
+  EXPECT_EQ(runs(applied(problem, {})), 3);
+}
+
+// Without these runs, about one search in thirty names a cause.
+TEST(Confirm, AScriptThatFailsAtRandomGetsNoCause) {
+  Random random(4);
+  Problem problem = even_problem(30);
+  problem.confirm = 12;
+  for (const double rate : {0.3, 0.5, 0.7, 0.9}) {
+    for (int search = 0; search < 100; ++search) {
+      Runner runner{at_times(random, rate, {})};
+      ASSERT_EQ(find_causes(problem, runner.oracle()).status, Status::baseline_fails) << rate;
+    }
+  }
+}
+
 TEST(Hangs, AMixThatWasOnlySlowIsNoCause) {
-  const Oracle oracle = [](std::span<const Probe> probes, const Progress&) {
+  std::size_t trials = 0;
+  const Oracle oracle = [&](std::span<const Probe> probes, const Progress&) {
+    ++trials;
     const Probe& probe = probes.front();
     return std::vector{probe.mix[6] || (probe.mix[0] && !probe.confirms) ? Verdict::fail : Verdict::pass};
   };
-  EXPECT_THAT(find_causes(even_problem(10), oracle).causes, ::testing::Not(::testing::Contains(Indices{0})));
+  const Result result = find_causes(even_problem(10), oracle);
+  EXPECT_EQ(result.status, Status::found) << result.reason;
+  EXPECT_EQ(result.causes, std::vector<Indices>{{6}});
+  EXPECT_FALSE(result.flaky);
+  EXPECT_LE(trials, 100);
 }
 
 TEST(Resuming, AfterEveryTrialRunsTheSameTrials) {
+  Problem fresh = even_problem(16);
+  fresh.confirm = 12;
   for (const double rate : {1.0, 0.4}) {
     const std::vector<Indices> causes{{2, 11}, {7}};
     Random random(5);
     Runner whole{at_times(random, rate, causes)};
-    const Result expected = find_causes(even_problem(16), whole.oracle());
+    const Result expected = find_causes(fresh, whole.oracle());
 
     random.seed(5);
     Runner pieces{at_times(random, rate, causes), 0};
     Result result{.stopped = true};
-    for (Problem problem = even_problem(16); result.stopped; problem.known = pieces.trials) {
+    for (Problem problem = fresh; result.stopped; problem.known = pieces.trials) {
       ++pieces.budget;
       result = find_causes(problem, pieces.oracle());
       ASSERT_EQ(result.stopped, result.causes.empty() && !result.suspects.empty());

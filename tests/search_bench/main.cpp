@@ -1,8 +1,8 @@
-// Measures the search on made-up scripts. usage: search_bench [SEARCHES [PART_OF_A_ROW'S_NAME]]
+// Measures the search on made-up scripts. usage: search_bench [SEARCHES [CONFIRM [PART_OF_A_ROW'S_NAME]]]
 #include <fmt/core.h>
 
 #include <cmath>
-#include <ctime>
+#include <optional>
 #include <string>
 
 #include "sandbox/base/units.hpp"
@@ -14,9 +14,9 @@ using namespace reprobox::search;
 using namespace reprobox::search::model;
 
 // The chance of a failure in the trial with this number.
-using Rate = std::function<double(std::size_t)>;
+using Chance = std::function<double(std::size_t)>;
 
-Rate steady(double rate) {
+Chance steady(double rate) {
   return [rate](std::size_t) { return rate; };
 }
 
@@ -27,10 +27,11 @@ double bursts(std::size_t trial) { return trial % 40 < 10 ? 0.9 : 0; }
 struct Row {
   std::string name;
   Indices sizes;  // one cause of each size; none means that both sides fail
-  Rate rate = steady(1);
+  Chance rate = steady(1);
   std::size_t deltas = 200;
   std::size_t width = 1;
-  double unresolved = 0;  // the share of mixes, the ends and the answer's own aside
+  double unresolved = 0;            // the share of mixes, the ends and the answer's own aside
+  std::optional<double> good_rate;  // if given, the search is by rate
 };
 
 std::vector<Row> rows() {
@@ -42,7 +43,7 @@ std::vector<Row> rows() {
       all.push_back({fmt::format("{} of {}", row.name, deltas), row.sizes, row.rate, deltas});
   }
   all.push_back({"one delta, 20% of mixes unresolved", {1}, steady(1), 200, 1, 0.2});
-  std::vector<std::pair<std::string, Rate>> rates;
+  std::vector<std::pair<std::string, Chance>> rates;
   for (const int percent : {90, 70, 50, 30, 10, 3})
     rates.emplace_back(fmt::format("{}%", percent), steady(percent / 100.0));
   rates.insert(rates.end(), {{"90% falling to 10%", falling}, {"waves of 2% to 58%", waves}, {"in bursts", bursts}});
@@ -60,18 +61,29 @@ std::vector<Row> rows() {
       all.push_back({fmt::format("{} workers: {}", width, row.name), row.sizes, row.rate, 200, width});
     }
   }
+  const auto by_rate = [&](const Row& causes, int good, int bad, std::size_t width = 1) {
+    all.push_back({fmt::format("by rate, {}% against {}%: {}", good, bad, causes.name), causes.sizes,
+                   steady(bad / 100.0), 200, width, 0, good / 100.0});
+  };
+  for (const auto& [good, bad] : {std::pair(5, 40), {0, 30}, {30, 60}, {2, 12}}) by_rate(steady_rows[0], good, bad);
+  by_rate(steady_rows[1], 5, 40);
+  by_rate(steady_rows[3], 5, 40);
+  by_rate({"one delta, 8 workers", {1}}, 5, 40, 8);
+  for (const int percent : {5, 30, 70}) by_rate({"no cause", {}}, percent, percent);
+  all.push_back({"by rate, waves of 2% to 58%: no cause", {}, waves, 200, 1, 0, 0});
   return all;
 }
 
-void measure(const Row& row, int searches) {
+void measure(const Row& row, int searches, std::size_t confirm) {
   Random random(1);
   double trials = 0;
   double rounds = 0;
   double right = 0;
   double wrong = 0;
-  const std::clock_t start = std::clock();
   for (int search = 0; search < searches; ++search) {
-    const Problem problem = even_problem(row.deltas, row.width);
+    Problem problem = even_problem(row.deltas, row.width);
+    problem.confirm = confirm;
+    problem.by_rate = row.good_rate.has_value();
     const std::vector<Indices> causes = pick_causes(random, row.deltas, row.sizes);
     Runner runner;
     runner.script = [&](const Mix& mix) {
@@ -81,7 +93,9 @@ void measure(const Row& row, int searches) {
         if (count > 1 && count + 1 < row.deltas && chance(of_mix, row.unresolved)) return Verdict::unresolved;
       }
       const bool can_fail = causes.empty() || holds_a_cause(mix, causes);
-      return can_fail && chance(random, row.rate(runner.trials.size())) ? Verdict::fail : Verdict::pass;
+      const bool fails =
+          can_fail ? chance(random, row.rate(runner.trials.size())) : row.good_rate && chance(random, *row.good_rate);
+      return fails ? Verdict::fail : Verdict::pass;
     };
     const Grade outcome = grade(problem, runner, find_causes(problem, runner.oracle()), causes);
     trials += static_cast<double>(runner.trials.size());
@@ -89,21 +103,22 @@ void measure(const Row& row, int searches) {
     right += outcome == Grade::right ? 1 : 0;
     wrong += outcome == Grade::wrong ? 1 : 0;
   }
-  const double milliseconds = 1000.0 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
-  fmt::print("| {} | {:.1f} | {:.1f} | {:.1f}% | {:.1f}% | {:.3f} |\n", row.name, trials / searches, rounds / searches,
-             100 * right / searches, 100 * wrong / searches, milliseconds / trials);
+  fmt::print("| {} | {:.1f} | {:.1f} | {:.1f}% | {:.2f}% |\n", row.name, trials / searches, rounds / searches,
+             100 * right / searches, 100 * wrong / searches);
 }
 
 }  // namespace
 
 int main(int count, char** arguments) {
   const int searches = count > 1 ? static_cast<int>(reprobox::parse_number(arguments[1]).value_or(0)) : 1000;
-  if (searches < 1) {
-    fmt::print(stderr, "usage: search_bench [SEARCHES [PART_OF_A_ROW'S_NAME]]\n");
+  const auto confirm = count > 2 ? reprobox::parse_number(arguments[2]).value_or(-1) : 12;
+  if (searches < 1 || confirm < 0) {
+    fmt::print(stderr, "usage: search_bench [SEARCHES [CONFIRM [PART_OF_A_ROW'S_NAME]]]\n");
     return 2;
   }
-  fmt::print("| problem | trials | rounds | right | wrong | ms a trial |\n|---|---|---|---|---|---|\n");
+  fmt::print("| problem | trials | rounds | right | wrong |\n|---|---|---|---|---|\n");
   for (const Row& row : rows()) {
-    if (count < 3 || row.name.find(arguments[2]) != std::string::npos) measure(row, searches);
+    if (count < 4 || row.name.find(arguments[3]) != std::string::npos)
+      measure(row, searches, static_cast<std::size_t>(confirm));
   }
 }

@@ -42,6 +42,22 @@ Script failing_on(std::vector<Indices> causes) {
   };
 }
 
+Script at_rates(Random& random, double low, double high, std::vector<Indices> causes) {
+  return [&random, low, high, causes = std::move(causes)](const Mix& mix) {
+    return chance(random, holds_a_cause(mix, causes) ? high : low) ? Verdict::fail : Verdict::pass;
+  };
+}
+
+Script in_blocks(std::size_t size, std::size_t cause) {
+  return [size, cause](const Mix& mix) {
+    for (std::size_t line = 0; line < mix.size(); ++line) {
+      const std::size_t first = line - line % size;
+      if (mix[line] && !(mix[first] && mix[first + size - 1])) return Verdict::unresolved;
+    }
+    return mix[cause] ? Verdict::fail : Verdict::pass;
+  };
+}
+
 Oracle Runner::oracle() {
   return [this](std::span<const Probe> probes, const Progress&) {
     ++rounds;
@@ -63,7 +79,8 @@ bool Runner::saw(const Mix& mix, Verdict verdict) const {
 
 Grade grade(const Problem& problem, const Runner& runner, const Result& result, const std::vector<Indices>& causes) {
   if (result.causes.empty()) {
-    return causes.empty() && result.status == Status::baseline_fails ? Grade::right : Grade::gave_up;
+    const Status no_cause = problem.by_rate ? Status::inconclusive : Status::baseline_fails;
+    return causes.empty() && result.status == no_cause ? Grade::right : Grade::gave_up;
   }
   const Mix fixed = taken_back(problem, result.fix);
   bool right = result.causes == causes && result.fix.size() == causes.size() && !holds_a_cause(fixed, causes) &&

@@ -22,6 +22,13 @@ std::vector<Indices> pick_causes(Random& random, std::size_t deltas, const Indic
 // Fails whenever the mix holds one of the causes.
 Script failing_on(std::vector<Indices> causes);
 
+// Fails in the share `high` of its runs if the mix holds one of the causes, and else in the share `low`.
+Script at_rates(Random& random, double low, double high, std::vector<Indices> causes);
+
+// A file of blocks with `size` lines each, which fails with the line `cause`. A block's first and last line are
+// brackets: a mix is unresolved if it has one of the block's lines and lacks a bracket.
+Script in_blocks(std::size_t size, std::size_t cause);
+
 // Answers probes from a script, and keeps the trials as a record would.
 struct Runner {
   Script script;
@@ -36,7 +43,7 @@ struct Runner {
 enum class Grade { right, gave_up, wrong };
 
 // Right means exactly these causes, each seen to fail alone, and a fix of one member each that was seen to pass.
-// Where there is no cause, it means `baseline_fails`.
+// Where there is no cause, it means `baseline_fails`, or `inconclusive` by rate.
 Grade grade(const Problem& problem, const Runner& runner, const Result& result, const std::vector<Indices>& causes);
 
 }  // namespace reprobox::search::model

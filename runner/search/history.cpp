@@ -1,38 +1,36 @@
-#include "runner/search/ledger.hpp"
+#include "runner/search/history.hpp"
 
 #include <algorithm>
 
 namespace reprobox::search {
 
-Ledger::Ledger(const std::vector<Observation>& known) {
+History::History(const std::vector<Observation>& known) {
   for (const Observation& observation : known) add(to_set(observation.mix), observation.verdict, observation.hurried);
 }
 
-void Ledger::add(const Set& mix, Verdict verdict, bool hurried) {
+void History::add(const Set& mix, Verdict verdict, bool hurried) {
   const auto [place, is_new] = by_mix_.try_emplace(mix, Tally{mix});
   Tally& tally = place->second;
   if (is_new) tallies_.push_back(&tally);
-  history_.push_back({&tally, verdict});
-  if (verdict == Verdict::pass) ++tally.passes;
-  if (verdict == Verdict::unresolved) ++tally.unresolved;
+  trials_.push_back({&tally, verdict, hurried});
+  tally.add(verdict);
   if (verdict == Verdict::fail) {
-    ++tally.failures;
     ++failures_;
     tally.confirmed |= !hurried;
   }
 }
 
-const Tally& Ledger::of(const Set& mix) const {
+const Tally& History::of(const Set& mix) const {
   const auto place = by_mix_.find(mix);
   return place == by_mix_.end() ? never_run_ : place->second;
 }
 
-bool Ledger::flaky() const {
+bool History::flaky() const {
   return std::any_of(tallies_.begin(), tallies_.end(),
                      [](const Tally* tally) { return tally->failures > 0 && tally->failures < tally->runs(); });
 }
 
-double Ledger::rate(const Set& failing) const {
+double History::rate(const Set& failing) const {
   std::size_t failures = 0;
   std::size_t runs = 1;
   for (const Tally* tally : tallies_) {
@@ -43,10 +41,10 @@ double Ledger::rate(const Set& failing) const {
   return static_cast<double>(failures) / static_cast<double>(runs);
 }
 
-std::vector<Set> Ledger::least_failing(const Set& floor) const {
+std::vector<Set> History::least_failing(const Set& kept) const {
   std::vector<Set> least;
   for (const Tally* tally : tallies_) {
-    if (tally->failures == 0 || !floor.is_subset_of(tally->mix) || holds_any(tally->mix, least)) continue;
+    if (tally->failures == 0 || !kept.is_subset_of(tally->mix) || holds_any(tally->mix, least)) continue;
     std::erase_if(least, [&](const Set& larger) { return tally->mix.is_subset_of(larger); });
     least.push_back(tally->mix);
   }

@@ -3,7 +3,7 @@
 
 #include <unordered_map>
 
-#include "runner/search/space.hpp"
+#include "runner/search/delta_graph.hpp"
 
 namespace reprobox::search {
 
@@ -14,19 +14,23 @@ struct Tally {
   std::size_t unresolved = 0;
   bool confirmed = false;  // it failed in a trial that was not hurried
 
+  void add(Verdict verdict) {
+    ++(verdict == Verdict::pass ? passes : verdict == Verdict::fail ? failures : unresolved);
+  }
   std::size_t runs() const { return passes + failures + unresolved; }
 };
 
-class Ledger {
+class History {
  public:
   struct Entry {
     const Tally* tally;
     Verdict verdict;
+    bool hurried;
   };
 
-  explicit Ledger(const std::vector<Observation>& known);
-  Ledger(const Ledger&) = delete;
-  Ledger& operator=(const Ledger&) = delete;
+  explicit History(const std::vector<Observation>& known);
+  History(const History&) = delete;
+  History& operator=(const History&) = delete;
 
   void add(const Set& mix, Verdict verdict, bool hurried);
 
@@ -35,7 +39,7 @@ class Ledger {
 
   // One for each mix, in the order of their first trials.
   const std::vector<const Tally*>& tallies() const { return tallies_; }
-  const std::vector<Entry>& history() const { return history_; }
+  const std::vector<Entry>& trials() const { return trials_; }
   std::size_t failures() const { return failures_; }
 
   // Whether one mix has both failed and not failed.
@@ -44,13 +48,13 @@ class Ledger {
   // A cautious estimate of how often a trial fails that holds `failing`, which has failed.
   double rate(const Set& failing) const;
 
-  // The failing mixes that hold `floor` and no other such mix, oldest first.
-  std::vector<Set> least_failing(const Set& floor) const;
+  // The failing mixes that hold `kept` and no other such mix, oldest first.
+  std::vector<Set> least_failing(const Set& kept) const;
 
  private:
   std::unordered_map<Set, Tally> by_mix_;
   std::vector<const Tally*> tallies_;
-  std::vector<Entry> history_;
+  std::vector<Entry> trials_;
   std::size_t failures_ = 0;
   Tally never_run_;
 };

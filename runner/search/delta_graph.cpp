@@ -1,4 +1,4 @@
-#include "runner/search/space.hpp"
+#include "runner/search/delta_graph.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -37,7 +37,8 @@ Indices to_indices(const Set& set) {
   return indices;
 }
 
-Space::Space(const Problem& problem) : weights_(problem.priors), needs_(problem.needs), needed_by_(weights_.size()) {
+DeltaGraph::DeltaGraph(const Problem& problem)
+    : weights_(problem.priors), needs_(problem.needs), needed_by_(weights_.size()) {
   const double total = std::accumulate(weights_.begin(), weights_.end(), 0.0);
   for (double& weight : weights_) weight /= total;
   needs_.resize(weights_.size());
@@ -47,14 +48,14 @@ Space::Space(const Problem& problem) : weights_(problem.priors), needs_(problem.
   sort();
 }
 
-Space Space::reversed() const {
-  Space space = *this;
-  space.needs_.swap(space.needed_by_);
-  space.sort();
-  return space;
+DeltaGraph DeltaGraph::reversed() const {
+  DeltaGraph graph = *this;
+  graph.needs_.swap(graph.needed_by_);
+  graph.sort();
+  return graph;
 }
 
-void Space::sort() {
+void DeltaGraph::sort() {
   Indices pending = to_indices(all());
   std::stable_sort(pending.begin(), pending.end(), [&](auto a, auto b) { return weights_[a] > weights_[b]; });
   std::reverse(pending.begin(), pending.end());
@@ -73,18 +74,18 @@ void Space::sort() {
   }
 }
 
-Indices Space::ordered(const Set& set) const {
+Indices DeltaGraph::ordered(const Set& set) const {
   Indices members;
   std::copy_if(order_.begin(), order_.end(), std::back_inserter(members), [&](auto delta) { return set.test(delta); });
   return members;
 }
 
-Set Space::with(Set set, std::size_t delta) const { return spread(std::move(set), delta, needs_, true); }
+Set DeltaGraph::with(Set set, std::size_t delta) const { return spread(std::move(set), delta, needs_, true); }
 
-Set Space::without(Set set, std::size_t delta) const { return spread(std::move(set), delta, needed_by_, false); }
+Set DeltaGraph::without(Set set, std::size_t delta) const { return spread(std::move(set), delta, needed_by_, false); }
 
-Indices Space::roots(const Set& set, const Set& floor) const {
-  Set roots = set - floor;
+Indices DeltaGraph::roots(const Set& set, const Set& kept) const {
+  Set roots = set - kept;
   for (const std::size_t delta : to_indices(set)) {
     for (const std::size_t needed : needs_[delta]) roots.reset(needed);
   }
@@ -92,16 +93,16 @@ Indices Space::roots(const Set& set, const Set& floor) const {
 }
 
 Mix applied(const Problem& problem, const Indices& deltas) {
-  const Space space(problem);
-  Set set = space.none();
-  for (const std::size_t delta : deltas) set = space.with(std::move(set), delta);
+  const DeltaGraph graph(problem);
+  Set set = graph.none();
+  for (const std::size_t delta : deltas) set = graph.with(std::move(set), delta);
   return to_mix(set);
 }
 
 Mix taken_back(const Problem& problem, const Indices& deltas) {
-  const Space space(problem);
-  Set set = space.all();
-  for (const std::size_t delta : deltas) set = space.without(std::move(set), delta);
+  const DeltaGraph graph(problem);
+  Set set = graph.all();
+  for (const std::size_t delta : deltas) set = graph.without(std::move(set), delta);
   return to_mix(set);
 }
 

@@ -1,4 +1,4 @@
-// The mixes that may be run: sets of deltas that hold all that their members need.
+// The deltas, their priors and which needs which. A mix may be run only if it holds all that its members need.
 #pragma once
 
 #include <boost/dynamic_bitset.hpp>
@@ -13,12 +13,12 @@ Set to_set(const Mix& mix);
 Mix to_mix(const Set& set);
 Indices to_indices(const Set& set);
 
-class Space {
+class DeltaGraph {
  public:
-  explicit Space(const Problem& problem);
+  explicit DeltaGraph(const Problem& problem);
 
   // The same deltas seen from the bad side, where a set holds those that are taken back.
-  Space reversed() const;
+  DeltaGraph reversed() const;
 
   Set none() const { return Set(weights_.size()); }
   Set all() const { return ~none(); }
@@ -33,8 +33,8 @@ class Space {
   Set with(Set set, std::size_t delta) const;
   Set without(Set set, std::size_t delta) const;
 
-  // The members outside `floor` that no other member needs.
-  Indices roots(const Set& set, const Set& floor) const;
+  // The members outside `kept` that no other member needs.
+  Indices roots(const Set& set, const Set& kept) const;
 
  private:
   void sort();
