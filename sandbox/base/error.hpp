@@ -35,6 +35,13 @@ class Error : public std::runtime_error {
   int error_number_;
 };
 
+// A machine fault that will not pass by itself: this host lacks a program or a kernel feature, such as QEMU. Work that
+// does not need it can go on.
+class Unsupported : public Error {
+ public:
+  Unsupported(const std::string& message, std::string remedy) : Error(Fault::machine, message, std::move(remedy)) {}
+};
+
 // The standard library's own exceptions, such as a full disk in std::filesystem, are machine faults.
 Error as_error(const std::exception& thrown);
 

@@ -10,6 +10,7 @@
 
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/fd.hpp"
+#include "sandbox/base/new_file.hpp"
 #include "sandbox/base/text.hpp"
 #include "sandbox/base/units.hpp"
 
@@ -37,18 +38,20 @@ std::string read_text_file(const fs::path& path, std::size_t limit) {
   return plain_text(read_file(path, limit));
 }
 
-void write_file(const fs::path& path, std::string_view content, mode_t mode) {
-  if (path.has_parent_path()) fs::create_directories(path.parent_path());
-  std::string draft = (path.parent_path() / ".draft-XXXXXX").native();
-  const Fd file(check(::mkostemp(draft.data(), O_CLOEXEC), "write {}", path.native()));
-  try {
-    write_all(file.get(), content);
-    check(::fchmod(file.get(), mode), "set the mode");
-    check(::rename(draft.c_str(), path.c_str()), "rename");
-  } catch (const Error& error) {
-    ::unlink(draft.c_str());
-    throw Error(error.fault(), fmt::format("{}: {}", path.native(), error.what()), error.remedy());
+void write_file(const fs::path& path, std::string_view content, mode_t mode, Durability durability) {
+  if (durability == Durability::lasting) {
+    create_lasting_folders(path.parent_path());
+  } else if (path.has_parent_path()) {
+    fs::create_directories(path.parent_path());
   }
+  NewFile file(path.parent_path());
+  try {
+    write_all(file.descriptor(), content);
+  } catch (const Error& error) {
+    throw Error(error.fault(), fmt::format("{}: {}", path.native(), error.what()), error.remedy(),
+                error.error_number());
+  }
+  file.publish(path, mode, durability);
 }
 
 void remove_tree(const fs::path& path) {

@@ -19,8 +19,14 @@ std::string read_file(const fs::path& path, std::size_t limit = std::numeric_lim
 // Reads a file that a person named and saved. The result is plain_text(); a missing file is an input fault.
 std::string read_text_file(const fs::path& path, std::size_t limit);
 
-// Readers see the old content or the new, never a part. Makes the folders above it.
-void write_file(const fs::path& path, std::string_view content, mode_t mode = 0644);
+enum class Durability {
+  lasting,  // survives a power cut, which costs two waits for the disk
+  cache,    // a power cut may leave it missing, empty or cut short
+};
+
+// Readers see the old content or the new, never a part, and a killed writer leaves no draft. Makes the folders above.
+void write_file(const fs::path& path, std::string_view content, mode_t mode = 0644,
+                Durability durability = Durability::lasting);
 
 // Also removes folders that their owner may not enter, which packages and overlayfs leave. Follows no links.
 void remove_tree(const fs::path& path);

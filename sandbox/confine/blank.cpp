@@ -5,7 +5,7 @@ namespace reprobox::sandbox {
 REPROBOX_DEFINE_JSON(Blank, confined, network, allow_weak, uid, shm, disk)
 
 Blank blank_for(const Spec& spec) {
-  if (!spec.confined) return {.confined = false};
+  if (spec.mode != Mode::sandbox) return {.confined = false};
   return {.network = spec.network,
           .allow_weak = spec.allow_weak,
           .uid = spec.system.uid,

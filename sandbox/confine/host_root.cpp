@@ -48,7 +48,8 @@ std::string overlay_name(std::size_t index) { return fmt::format("h{}_", index);
 
 }  // namespace
 
-HostRoot::HostRoot(const Spec& spec, std::vector<fs::path> layers, fs::path upper, fs::path work, Strings& missing)
+HostRoot::HostRoot(const Spec& spec, std::vector<fs::path> layers, fs::path upper, fs::path work,
+                   std::vector<Missing>& missing)
     : layers_(std::move(layers)), upper_(std::move(upper)), work_(std::move(work)), mount_points_(host_mount_points()) {
   open_for_writing("/var/tmp");
   open_for_writing(spec.folder);
@@ -66,7 +67,7 @@ void HostRoot::open_for_writing(const fs::path& folder) const {
   if (!known.empty() && !is_left_empty(*known.begin())) imitate_folders(upper_, known);
 }
 
-void HostRoot::draw(const fs::path& folder, Strings& missing) {
+void HostRoot::draw(const fs::path& folder, std::vector<Missing>& missing) {
   std::error_code unreadable;  // what this user cannot see is left out
   for (const fs::directory_entry& entry : fs::directory_iterator("/" / folder, unreadable)) {
     const fs::path path = entry.path().relative_path();
@@ -79,7 +80,7 @@ void HostRoot::draw(const fs::path& folder, Strings& missing) {
   }
 }
 
-void HostRoot::draw_entry(const fs::path& path, fs::file_status status, Strings& missing) {
+void HostRoot::draw_entry(const fs::path& path, fs::file_status status, std::vector<Missing>& missing) {
   const fs::path on_host = "/" / path;
   if (fs::is_symlink(status)) make_link(outline() / path, fs::read_symlink(on_host));
   if (fs::is_regular_file(status) && ::access(on_host.c_str(), R_OK) == 0) draw_file(path);
@@ -91,7 +92,7 @@ void HostRoot::draw_entry(const fs::path& path, fs::file_status status, Strings&
     overlay(path);
   } catch (const Error& error) {
     if (error.error_number() == ENOENT) return;
-    missing.push_back(fmt::format("This machine's /{} is shown empty: {}.", path.native(), error.what()));
+    missing.emplace_back(fmt::format("This machine's /{} is shown empty: {}.", path.native(), error.what()));
   }
 }
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "sandbox/base/files.hpp"
+#include "sandbox/spec/missing.hpp"
 #include "sandbox/spec/spec.hpp"
 
 namespace reprobox::sandbox {
@@ -16,7 +17,8 @@ namespace reprobox::sandbox {
 class HostRoot {
  public:
   // `layers` lie on the host's files, and writes go to `upper`. Adds the folders that it cannot show to `missing`.
-  HostRoot(const Spec& spec, std::vector<fs::path> layers, fs::path upper, fs::path work, Strings& missing);
+  HostRoot(const Spec& spec, std::vector<fs::path> layers, fs::path upper, fs::path work,
+           std::vector<Missing>& missing);
 
   // The lowest layer of the root's own overlay.
   static fs::path outline() { return "outline"; }
@@ -24,8 +26,8 @@ class HostRoot {
   void attach(const fs::path& root) const;
 
  private:
-  void draw(const fs::path& folder, Strings& missing);
-  void draw_entry(const fs::path& path, fs::file_status status, Strings& missing);
+  void draw(const fs::path& folder, std::vector<Missing>& missing);
+  void draw_entry(const fs::path& path, fs::file_status status, std::vector<Missing>& missing);
   void draw_file(const fs::path& file);
   bool needs_outline(const fs::path& folder) const;
   void overlay(const fs::path& folder);

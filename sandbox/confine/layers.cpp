@@ -52,7 +52,7 @@ std::vector<fs::path> distinct_layers(const Strings& layers) {
 
 }  // namespace
 
-void mount_layers(const std::string& target, const Spec& spec, Strings& missing) {
+void mount_layers(const std::string& target, const Spec& spec, std::vector<Missing>& missing) {
   std::vector<fs::path> lower = distinct_layers(spec.layers);
   lower.insert(lower.begin() + (spec.host_root || lower.empty() ? 0 : 1), make_machine_layer(spec));
   const fs::path upper = spec.keep_writes_in.value_or("upper");

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "sandbox/base/files.hpp"
+#include "sandbox/spec/missing.hpp"
 #include "sandbox/spec/spec.hpp"
 
 namespace reprobox::sandbox {
 
 // Mounts the layers and a writable top as `target`, a new folder in the current one, which is scratch space in memory.
 // Adds to `missing` what could not be shown.
-void mount_layers(const std::string& target, const Spec& spec, Strings& missing);
+void mount_layers(const std::string& target, const Spec& spec, std::vector<Missing>& missing);
 
 // Where overlayfs keeps its own files while it writes to `kept`. Whoever asked for the layer removes it afterwards.
 fs::path work_folder_for(const fs::path& kept);

@@ -6,7 +6,7 @@
 
 namespace reprobox::sandbox {
 
-ResourceLimits::ResourceLimits(const Spec& spec, Strings& missing) {
+ResourceLimits::ResourceLimits(const Spec& spec, std::vector<Missing>& missing) {
   const auto add = [&](int resource, std::uint64_t wanted, bool hard) {
     rlimit host{};
     check(::getrlimit(resource, &host), "read a resource limit");
@@ -14,29 +14,30 @@ ResourceLimits::ResourceLimits(const Spec& spec, Strings& missing) {
     limits_.emplace_back(resource, rlimit{value, hard ? value : host.rlim_max});
     return value;
   };
-  const auto say_if_lower = [&](const char* name, rlim_t value, std::uint64_t wanted) {
+  const auto say_if_lower = [&](const char* name, rlim_t value, std::uint64_t wanted, std::optional<Setting> setting) {
     if (value >= wanted) return;
-    missing.push_back(fmt::format("The limit on {} is {}, this host's hard limit, instead of {}.", name, value,
-                                  wanted == unlimited ? "none" : std::to_string(wanted)));
+    missing.emplace_back(fmt::format("The limit on {} is {}, this host's hard limit, instead of {}.", name, value,
+                                     wanted == unlimited ? "none" : std::to_string(wanted)),
+                         setting);
   };
   // A limit below the usual one is hard, as after `ulimit`. Otherwise the script may raise it, as on any machine.
-  const auto add_setting = [&](const char* name, int resource, std::uint64_t Limits::*member) {
+  const auto add_setting = [&](const char* name, int resource, std::uint64_t Limits::*member, Setting setting) {
     const std::uint64_t wanted = spec.limits.*member;
-    say_if_lower(name, add(resource, wanted, wanted < Limits{}.*member), wanted);
+    say_if_lower(name, add(resource, wanted, wanted < Limits{}.*member), wanted, setting);
   };
-  add_setting("stack", RLIMIT_STACK, &Limits::stack);
-  add_setting("nofile", RLIMIT_NOFILE, &Limits::nofile);
-  add_setting("file_size", RLIMIT_FSIZE, &Limits::file_size);
+  add_setting("stack", RLIMIT_STACK, &Limits::stack, Setting::stack);
+  add_setting("nofile", RLIMIT_NOFILE, &Limits::nofile, Setting::nofile);
+  add_setting("file_size", RLIMIT_FSIZE, &Limits::file_size, Setting::file_size);
   // The user's own shell may have lowered these.
-  say_if_lower("CPU seconds", add(RLIMIT_CPU, unlimited, false), unlimited);
-  say_if_lower("data size", add(RLIMIT_DATA, unlimited, false), unlimited);
+  say_if_lower("CPU seconds", add(RLIMIT_CPU, unlimited, false), unlimited, {});
+  say_if_lower("data size", add(RLIMIT_DATA, unlimited, false), unlimited, {});
   // The init counts as one.
   const std::uint64_t processes = spec.limits.processes;
-  say_if_lower("processes", add(RLIMIT_NPROC, std::max(processes, processes + 1), true), processes);
+  say_if_lower("processes", add(RLIMIT_NPROC, std::max(processes, processes + 1), true), processes, Setting::processes);
   // 1, unlike 0, also keeps the kernel from piping a core to the host's crash handler. It is soft, because a script
   // from a bug report often begins with `ulimit -c unlimited`, and `sh -e` would stop there.
   add(RLIMIT_CORE, 1, false);
-  add_setting("address_space", RLIMIT_AS, &Limits::address_space);
+  add_setting("address_space", RLIMIT_AS, &Limits::address_space, Setting::address_space);
 }
 
 void ResourceLimits::apply() const {

@@ -5,6 +5,7 @@
 
 #include <vector>
 
+#include "sandbox/spec/missing.hpp"
 #include "sandbox/spec/spec.hpp"
 
 namespace reprobox::sandbox {
@@ -12,7 +13,7 @@ namespace reprobox::sandbox {
 class ResourceLimits {
  public:
   // Adds to `missing` each limit that is above what the host allows.
-  ResourceLimits(const Spec& spec, Strings& missing);
+  ResourceLimits(const Spec& spec, std::vector<Missing>& missing);
 
   // Allocates nothing.
   void apply() const;

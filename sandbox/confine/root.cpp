@@ -67,7 +67,7 @@ Root::Root(const Blank& blank) : real_root_(is_real_root()) {
   seal_proc(fresh_proc_, real_root_);
 }
 
-void Root::restrict_kernel(const Spec& spec, Strings& missing) const {
+void Root::restrict_kernel(const Spec& spec, std::vector<Missing>& missing) const {
   if (!fresh_proc_) missing.emplace_back("No fresh /proc: the script can see this host's process list.");
   const std::uint64_t processes = spec.limits.processes;
   if (real_root_ && processes != unlimited && pid_max_can_limit(processes)) {
@@ -75,11 +75,12 @@ void Root::restrict_kernel(const Spec& spec, Strings& missing) const {
       const std::uint64_t pid_max = std::min(processes, largest_pid_max - reserved_pids) + reserved_pids;
       write_setting("settings/kernel/pid_max", std::to_string(pid_max));
     } else {
-      missing.emplace_back("The limit on processes is not kept: root needs a fresh /proc for it.");
+      missing.emplace_back("The limit on processes is not kept: root needs a fresh /proc for it.", Setting::processes);
     }
   }
   if (spec.system.aslr && setting_is("proc/sys/kernel/randomize_va_space", "0")) {
-    missing.emplace_back("Addresses are not randomised: this host has turned that off with kernel.randomize_va_space.");
+    missing.emplace_back("Addresses are not randomised: this host has turned that off with kernel.randomize_va_space.",
+                         Setting::aslr);
   }
   check(::sethostname(spec.system.hostname.data(), spec.system.hostname.size()), "set the host name to '{}'",
         spec.system.hostname);
@@ -96,7 +97,7 @@ fs::path Root::make_mount_point(const fs::path& target, bool folder) {
   return point;
 }
 
-void Root::enter(const Spec& spec, Strings& missing) {
+void Root::enter(const Spec& spec, std::vector<Missing>& missing) {
   restrict_kernel(spec, missing);
   mount_layers(new_root, spec, missing);
   for (const Placement& placement : spec.placements) place(new_root, placement);

@@ -5,6 +5,7 @@
 
 #include "sandbox/base/files.hpp"
 #include "sandbox/confine/blank.hpp"
+#include "sandbox/spec/missing.hpp"
 
 namespace reprobox::sandbox {
 
@@ -15,13 +16,13 @@ class Root {
   explicit Root(const Blank& blank);
 
   // Adds to `missing` each protection that the host refused.
-  void enter(const Spec& spec, Strings& missing);
+  void enter(const Spec& spec, std::vector<Missing>& missing);
 
   // Takes the mount points that enter() made out of a layer that is kept. The command must have ended.
   void tidy() const;
 
  private:
-  void restrict_kernel(const Spec& spec, Strings& missing) const;
+  void restrict_kernel(const Spec& spec, std::vector<Missing>& missing) const;
   fs::path make_mount_point(const fs::path& target, bool folder);
 
   bool real_root_;

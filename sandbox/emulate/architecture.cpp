@@ -40,7 +40,7 @@ fs::path find_qemu(const Architecture& architecture) {
       if (folder.is_absolute() && ::access(qemu.c_str(), X_OK) == 0) return fs::canonical(qemu);
     }
   }
-  throw Error(Fault::machine, fmt::format("qemu-{}-static is not on PATH", architecture.qemu_name), qemu_remedy());
+  throw Unsupported(fmt::format("qemu-{}-static is not on PATH", architecture.qemu_name), qemu_remedy());
 }
 
 std::string qemu_remedy() {

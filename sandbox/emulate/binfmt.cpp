@@ -68,23 +68,24 @@ void provide_qemu(const Emulation& emulation, const fs::path& path) {
 }
 
 // Before Linux 6.7 only the host's rules apply. Its QEMU will do for another architecture if the kernel holds it open.
-void rely_on_host_rule(const Emulation& emulation, const Spec& spec, Strings& missing) {
+void rely_on_host_rule(const Emulation& emulation, const Spec& spec, std::vector<Missing>& missing) {
   const std::string reason = std::strerror(errno);
   const std::string rule =
       fmt::format("/proc/sys/fs/binfmt_misc/qemu-{}", architecture_named(emulation.arch).qemu_name);
   const Strings lines = spec.cpu.empty() && fs::exists(rule) ? split_lines(read_file(rule)) : Strings{};
   if (lines.size() < 3 || lines[0] != "enabled" || !contains(lines[2], "F")) {
-    throw Error(Fault::machine, "cannot mount a private binfmt_misc: " + reason,
-                "`cpu` needs Linux 6.7 or newer, with `sudo modprobe binfmt_misc`. On older kernels `arch` works once "
-                "`sudo apt install qemu-user-static binfmt-support` has registered QEMU for the whole host.");
+    throw Unsupported(
+        "cannot mount a private binfmt_misc: " + reason,
+        "`cpu` needs Linux 6.7 or newer, with `sudo modprobe binfmt_misc`. On older kernels `arch` works once "
+        "`sudo apt install qemu-user-static binfmt-support` has registered QEMU for the whole host.");
   }
   missing.emplace_back("This host's own binfmt_misc rule chose the emulated CPU, so /proc/cpuinfo may not match it.");
 }
 
 }  // namespace
 
-void start_emulation(const Emulation& emulation, const Spec& spec, Strings& missing) {
-  missing.insert(missing.end(), emulation.missing.begin(), emulation.missing.end());
+void start_emulation(const Emulation& emulation, const Spec& spec, std::vector<Missing>& missing) {
+  for (const std::string& sentence : emulation.missing) missing.emplace_back(sentence);
   // The shim knows this folder. Its own tmpfs keeps QEMU out of the trial's disk limit.
   const fs::path folder = "dev/.emulator";
   make_folder(folder);

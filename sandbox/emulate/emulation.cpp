@@ -55,7 +55,7 @@ Spec qemu_alone(const Emulation& emulation, const std::string& model, const std:
 std::string ask_cpu(Emulation& emulation, const std::string& probe, const std::function<Outcome(const Spec&)>& run) {
   const Outcome outcome = run(qemu_alone(emulation, emulation.cpu, probe));
   require_started(outcome);
-  if (outcome.exit == 127) throw Error(Fault::machine, emulation.qemu + " is not statically linked", qemu_remedy());
+  if (outcome.exit == 127) throw Unsupported(emulation.qemu + " is not statically linked", qemu_remedy());
   if (outcome.kind != Kind::pass) {
     refuse_model(emulation, last_lines(outcome.err, 1), run(qemu_alone(emulation, "help", probe)).out);
   }
@@ -70,7 +70,7 @@ std::string ask_cpu(Emulation& emulation, const std::string& probe, const std::f
 REPROBOX_DEFINE_JSON(Emulation, arch, qemu, cpu, cpuinfo, missing)
 
 bool needs_emulation(const Spec& spec) {
-  return spec.confined && !spec.command.empty() &&
+  return spec.mode == Mode::sandbox && !spec.command.empty() &&
          (!spec.cpu.empty() || (!spec.arch.empty() && spec.arch != host_arch()));
 }
 

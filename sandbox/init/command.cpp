@@ -44,9 +44,10 @@ void go_first_when_memory_runs_out() {
 
 }  // namespace
 
-Command::Command(const Job& job, std::array<Fd, 3> streams, const std::vector<Fd>& cgroups, Strings& missing)
+Command::Command(const Job& job, std::array<Fd, 3> streams, const std::vector<Fd>& cgroups,
+                 std::vector<Missing>& missing)
     : job_(job), cgroups_(cgroups) {
-  if (job.spec.confined) {
+  if (job.spec.mode == Mode::sandbox) {
     limits_.emplace(job.spec, missing);
     filter_.emplace(job.spec);
   }
@@ -80,7 +81,7 @@ void Command::become_command(const std::array<Fd, 3>& streams) {
     join_streams(streams);
     check(::chdir(spec.folder.c_str()), "enter {}", spec.folder);
     prepare_to_be_followed(spec.watch);
-    if (spec.confined) lock_down();
+    if (spec.mode == Mode::sandbox) lock_down();
   } catch (const std::exception& error) {
     std::ignore = ::write(failure_.write.get(), error.what(), std::strlen(error.what()));
     ::_exit(1);

@@ -10,13 +10,14 @@
 #include "sandbox/confine/limits.hpp"
 #include "sandbox/confine/syscalls.hpp"
 #include "sandbox/init/job.hpp"
+#include "sandbox/spec/missing.hpp"
 
 namespace reprobox::sandbox {
 
 class Command {
  public:
   // Starts the process, which waits for release() and then locks itself down.
-  Command(const Job& job, std::array<Fd, 3> streams, const std::vector<Fd>& cgroups, Strings& missing);
+  Command(const Job& job, std::array<Fd, 3> streams, const std::vector<Fd>& cgroups, std::vector<Missing>& missing);
 
   pid_t pid() const { return pid_; }
   void release();

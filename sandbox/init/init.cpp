@@ -45,7 +45,7 @@ void announce_start(const Channel& channel, std::array<Fd, 3> ends, bool confine
 void run_command(const Channel& channel, const Job& job, const std::vector<Fd>& cgroups, Outcome& outcome) {
   const Spec& spec = job.spec;
   Streams streams = make_streams(job.wiring);
-  announce_start(channel, std::move(streams.outer), spec.confined);
+  announce_start(channel, std::move(streams.outer), spec.mode == Mode::sandbox);
   if (spec.command.empty()) return judge(0, outcome);
 
   Command command(job, std::move(streams.inner), cgroups, outcome.missing);
@@ -57,7 +57,7 @@ void run_command(const Channel& channel, const Job& job, const std::vector<Fd>& 
     status = reap_until(command.pid());
   } else {
     // The tracer parses strangers' programs, so it keeps no more than it needs.
-    if (spec.confined && !spec.keep_writes_in) drop_capabilities({CAP_SYS_PTRACE, CAP_DAC_READ_SEARCH});
+    if (spec.mode == Mode::sandbox && !spec.keep_writes_in) drop_capabilities({CAP_SYS_PTRACE, CAP_DAC_READ_SEARCH});
     status = follow(
         command.pid(), spec.watch, [&] { command.release(); }, outcome);
   }
@@ -118,7 +118,10 @@ Outcome outcome_of_error(const std::exception& error) {
   if (remedy.empty() && (ours == nullptr || ours->fault() == Fault::machine)) {
     remedy = "`reprobox doctor` tries each part of the sandbox on this machine.";
   }
-  return {.kind = Kind::error, .error = error.what(), .remedy = remedy};
+  return {.kind = Kind::error,
+          .error = error.what(),
+          .remedy = remedy,
+          .unsupported = dynamic_cast<const Unsupported*>(&error) != nullptr};
 }
 
 }  // namespace reprobox::sandbox

@@ -57,19 +57,20 @@ bool has_swap() {
 
 }  // namespace
 
-Cgroups::Cgroups(const Spec& spec, Strings& missing) {
-  if (!spec.confined) return;
+Cgroups::Cgroups(const Spec& spec, std::vector<Missing>& missing) {
+  if (spec.mode != Mode::sandbox) return;
   const Limits& limits = spec.limits;
   if (limits.memory != unlimited) {
     if (!set("memory", "max", limits.memory) && !set("memory", "limit_in_bytes", limits.memory)) {
-      missing.emplace_back("Memory is not limited: this host gives us no control group for it.");
+      missing.emplace_back("Memory is not limited: this host gives us no control group for it.", Setting::memory);
     } else if (!set("memory", "swap.max", 0) && !set("memory", "memsw.limit_in_bytes", limits.memory) && has_swap()) {
       missing.emplace_back("Memory beyond the limit goes to swap: this host's control groups do not count swap.");
     }
   }
   if (limits.processes != unlimited && !pid_max_can_limit(limits.processes) && is_real_root() &&
       !set("pids", "max", limits.processes)) {
-    missing.emplace_back("The limit on processes is not kept: root needs a control group for it, and got none.");
+    missing.emplace_back("The limit on processes is not kept: root needs a control group for it, and got none.",
+                         Setting::processes);
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include "sandbox/base/fd.hpp"
 #include "sandbox/base/files.hpp"
+#include "sandbox/spec/missing.hpp"
 #include "sandbox/spec/spec.hpp"
 
 namespace reprobox::sandbox {
@@ -13,7 +14,7 @@ namespace reprobox::sandbox {
 class Cgroups {
  public:
   // Makes one for each limit that nothing cheaper enforces, which is usually none. Adds to `missing` those refused.
-  Cgroups(const Spec& spec, Strings& missing);
+  Cgroups(const Spec& spec, std::vector<Missing>& missing);
   Cgroups(const Cgroups&) = delete;
   Cgroups& operator=(const Cgroups&) = delete;
   ~Cgroups();

@@ -14,10 +14,11 @@ CpuPool::CpuPool() : free_(allowed_cpus()), size_(free_.size()) {
   std::rotate(free_.begin(), std::find(free_.begin(), free_.end(), ::sched_getcpu()), free_.end());
 }
 
-CpuPool::Lease::Lease(CpuPool& pool, std::uint64_t count, Strings& missing) : pool_(pool) {
+CpuPool::Lease::Lease(CpuPool& pool, std::uint64_t count, std::vector<Missing>& missing) : pool_(pool) {
   if (count > pool.size_) {
-    missing.push_back(
-        fmt::format("The script gets {}, all that this host has, instead of {}.", counted(pool.size_, "CPU"), count));
+    missing.emplace_back(
+        fmt::format("The script gets {}, all that this host has, instead of {}.", counted(pool.size_, "CPU"), count),
+        Setting::cpus);
   }
   const auto taken = static_cast<std::ptrdiff_t>(std::clamp<std::uint64_t>(count, 1, pool.size_));
   const std::lock_guard turn(pool.turn_);

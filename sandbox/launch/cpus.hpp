@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "sandbox/base/text.hpp"
+#include "sandbox/spec/missing.hpp"
 
 namespace reprobox::sandbox {
 
@@ -17,7 +18,7 @@ class CpuPool {
   class Lease {
    public:
     // Waits, in turn, until `count` CPUs are free. Asking for more than there are takes all, and adds to `missing`.
-    Lease(CpuPool& pool, std::uint64_t count, Strings& missing);
+    Lease(CpuPool& pool, std::uint64_t count, std::vector<Missing>& missing);
     Lease(const Lease&) = delete;
     Lease& operator=(const Lease&) = delete;
     ~Lease();

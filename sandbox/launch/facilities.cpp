@@ -19,10 +19,10 @@ Facility judged(std::string name, bool required, const Outcome& outcome, std::st
   return {std::move(name), works, required, std::move(detail), outcome.remedy};
 }
 
-// For what a trial goes on without, with a sentence in Outcome::missing that has `word` in it.
-Facility unless_missing(Facility facility, const Outcome& outcome, std::string_view word, const std::string& remedy) {
-  for (const std::string& sentence : outcome.missing) {
-    if (contains(sentence, word)) return {facility.name, false, facility.required, sentence, remedy};
+// For what a trial goes on without.
+Facility unless_missing(Facility facility, const Outcome& outcome, Setting setting, const std::string& remedy) {
+  for (const Missing& entry : outcome.missing) {
+    if (entry.setting == setting) return {facility.name, false, facility.required, entry.sentence, remedy};
   }
   return facility;
 }
@@ -73,16 +73,15 @@ void try_limits(Launcher& launcher, std::vector<Facility>& facilities) {
   spec.limits.memory = gibibyte;
   const Outcome outcome = launcher.run(spec);
   facilities.push_back(unless_missing(judged("process limit", false, outcome, "stops a fork bomb"), outcome,
-                                      "processes is not kept",
-                                      "Run reprobox as a plain user, or on Linux 6.14 or newer."));
+                                      Setting::processes, "Run reprobox as a plain user, or on Linux 6.14 or newer."));
   facilities.push_back(unless_missing(judged("memory limit", false, outcome, "through a control group"), outcome,
-                                      "Memory", "Start reprobox with `systemd-run --user --scope`."));
+                                      Setting::memory, "Start reprobox with `systemd-run --user --scope`."));
 }
 
 Facility try_tracing(Launcher& launcher) {
   const Outcome outcome =
-      launcher.run({.command = {"/bin/sh", "-c", ":"}, .folder = "/", .watch = Watch::crashes, .confined = false});
-  return unless_missing(judged("tracing", false, outcome, "gives backtraces"), outcome, "Tracing",
+      launcher.run({.command = {"/bin/sh", "-c", ":"}, .folder = "/", .watch = Watch::crashes, .mode = Mode::in_place});
+  return unless_missing(judged("tracing", false, outcome, "gives backtraces"), outcome, Setting::watch,
                         "Run reprobox outside any debugger, with `sudo sysctl kernel.yama.ptrace_scope=1` or lower. In "
                         "a container add `--cap-add SYS_PTRACE`.");
 }

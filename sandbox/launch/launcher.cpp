@@ -23,7 +23,7 @@ namespace {
 // The init works from another folder.
 Spec with_absolute_paths(Spec spec) {
   const auto fix = [](std::string& path) { path = fs::absolute(path); };
-  if (!spec.confined) {
+  if (spec.mode != Mode::sandbox) {
     fix(spec.folder);
     return spec;
   }
@@ -36,7 +36,7 @@ Spec with_absolute_paths(Spec spec) {
 }
 
 Wiring wiring_for(const Spec& spec) {
-  if (!spec.interactive) return spec.confined && spec.system.tty ? Wiring::own_terminals : Wiring::pipes;
+  if (!spec.interactive) return spec.mode == Mode::sandbox && spec.system.tty ? Wiring::own_terminals : Wiring::pipes;
   return ::isatty(STDIN_FILENO) != 0 && ::isatty(STDOUT_FILENO) != 0 ? Wiring::terminal : Wiring::fed_pipes;
 }
 
@@ -47,6 +47,7 @@ struct Launcher::State {
   Emulation emulation_for(const Spec& spec);
   Outcome start_and_supervise(const Job& job, const Cgroups& cgroups);
 
+  std::function<TemporaryFolder()> make_scratch;
   InitSupply inits;
   CpuPool cpus;
   std::mutex emulations_mutex;
@@ -72,22 +73,27 @@ Outcome Launcher::State::start_and_supervise(const Job& job, const Cgroups& cgro
 Outcome Launcher::State::run(const Spec& spec) {
   Job job{with_absolute_paths(spec), wiring_for(spec)};
   if (needs_emulation(spec)) job.emulation = emulation_for(spec);
-  Strings missing;
+  std::vector<Missing> missing;
   std::optional<CpuPool::Lease> lease;
-  if (spec.confined && spec.limits.cpus != unlimited) job.cpus = lease.emplace(cpus, spec.limits.cpus, missing).cpus();
+  if (spec.mode == Mode::sandbox && spec.limits.cpus != unlimited)
+    job.cpus = lease.emplace(cpus, spec.limits.cpus, missing).cpus();
   const Cgroups cgroups(spec, missing);
   interrupt::stop_if_asked();
 
   Outcome outcome = start_and_supervise(job, cgroups);
-  if (spec.confined && spec.keep_writes_in) remove_tree(work_folder_for(*spec.keep_writes_in));
-  if (spec.confined && contains(outcome.err, "Input/output error") && !kernel_at_least(6, 6)) {
-    missing.push_back(removal_remedy());
+  if (spec.mode == Mode::sandbox && spec.keep_writes_in) remove_tree(work_folder_for(*spec.keep_writes_in));
+  if (spec.mode == Mode::sandbox && contains(outcome.err, "Input/output error") && !kernel_at_least(6, 6)) {
+    missing.emplace_back(removal_remedy());
   }
   outcome.missing.insert(outcome.missing.end(), missing.begin(), missing.end());
   return outcome;
 }
 
-Launcher::Launcher() : state_(std::make_unique<State>()) {}
+Launcher::Launcher(std::function<TemporaryFolder()> make_scratch) : state_(std::make_unique<State>()) {
+  state_->make_scratch = std::move(make_scratch);
+}
+
+ThrowAway Launcher::throw_away() { return ThrowAway::none; }
 
 Launcher::~Launcher() = default;
 
@@ -95,7 +101,10 @@ void Launcher::prepare(const Spec& spec) { state_->inits.prepare(blank_for(spec)
 
 Outcome Launcher::run(const Spec& spec) {
   try {
-    return state_->run(spec);
+    Spec chosen = spec;
+    if (!spec.confined) chosen.mode = Mode::in_place;
+    if (chosen.mode == Mode::throw_away) throw Unsupported("cannot discard a command's writes", "Pass --in-place.");
+    return state_->run(chosen);
   } catch (const Error& error) {
     if (error.fault() == Fault::interrupt) throw;
     return outcome_of_error(error);

@@ -25,7 +25,7 @@ constexpr Seconds time_to_stop{5};
 constexpr Seconds longest_poll{0.2};  // the disk and the window's size send no events
 
 std::uintmax_t free_space(const Spec& spec) {
-  return spec.confined && spec.keep_writes_in ? fs::space(*spec.keep_writes_in).available : unlimited;
+  return spec.mode == Mode::sandbox && spec.keep_writes_in ? fs::space(*spec.keep_writes_in).available : unlimited;
 }
 
 class Supervisor {

@@ -16,6 +16,42 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Kind, {{Kind::error, "error"},
                                     {Kind::timeout, "timeout"}})
 REPROBOX_DEFINE_JSON(Frame, function, module, path, file, line)
 
+namespace {
+
+// The first records have sentences alone. These are their words, whatever is said today.
+std::optional<Setting> setting_in_old_sentence(std::string_view sentence) {
+  static constexpr std::pair<std::string_view, Setting> beginnings[] = {
+      {"Memory is not limited", Setting::memory},
+      {"The limit on processes ", Setting::processes},
+      {"The limit on stack ", Setting::stack},
+      {"The limit on nofile ", Setting::nofile},
+      {"The limit on file_size ", Setting::file_size},
+      {"The limit on address_space ", Setting::address_space},
+      {"The script gets ", Setting::cpus},
+      {"Addresses are not randomised", Setting::aslr}};
+  for (const auto& [beginning, setting] : beginnings) {
+    if (sentence.starts_with(beginning)) return setting;
+  }
+  return std::nullopt;
+}
+
+// "missing_settings" has an id or null for each sentence of "missing".
+std::vector<Missing> read_missing(const Json& outcome) {
+  std::vector<Missing> missing;
+  const auto ids = outcome.find("missing_settings");
+  for (const std::string& sentence : outcome.value("missing", Strings{})) {
+    if (ids == outcome.end()) {
+      missing.emplace_back(sentence, setting_in_old_sentence(sentence));
+    } else {
+      const Json& id = ids->at(missing.size());
+      missing.emplace_back(sentence, id.is_null() ? std::nullopt : setting_with_id(id.get<std::string>()));
+    }
+  }
+  return missing;
+}
+
+}  // namespace
+
 void to_json(Json& out, const Outcome& value) {
   out = {{"kind", value.kind},           {"exit", value.exit},
          {"signal", value.signal},       {"seconds", value.duration},
@@ -26,7 +62,12 @@ void to_json(Json& out, const Outcome& value) {
   if (value.activity) out["activity"] = value.activity;
   if (!value.error.empty()) out["error"] = value.error;
   if (!value.remedy.empty()) out["remedy"] = value.remedy;
-  if (!value.missing.empty()) out["missing"] = value.missing;
+  if (value.unsupported) out["unsupported"] = true;
+  if (!value.matched.empty()) out["matched"] = value.matched;
+  for (const Missing& entry : value.missing) {
+    out["missing"].push_back(entry.sentence);
+    out["missing_settings"].push_back(entry.setting ? Json(setting_id(*entry.setting)) : Json());
+  }
 }
 
 void from_json(const Json& in, Outcome& value) {
@@ -46,10 +87,13 @@ void from_json(const Json& in, Outcome& value) {
   read("activity", value.activity);
   read("error", value.error);
   read("remedy", value.remedy);
-  read("missing", value.missing);
+  read("unsupported", value.unsupported);
+  read("matched", value.matched);
+  value.missing = read_missing(in);
 }
 
 void require_started(const Outcome& outcome) {
+  if (outcome.unsupported) throw Unsupported(outcome.error, outcome.remedy);
   if (outcome.kind == Kind::error) throw Error(Fault::machine, outcome.error, outcome.remedy);
 }
 

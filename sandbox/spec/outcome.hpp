@@ -9,6 +9,7 @@
 #include "sandbox/base/text.hpp"
 #include "sandbox/base/units.hpp"
 #include "sandbox/spec/activity.hpp"
+#include "sandbox/spec/missing.hpp"
 
 namespace reprobox::sandbox {
 
@@ -39,20 +40,22 @@ struct Outcome {
   std::string err;
   bool truncated = false;
   std::string out_sha256;  // of all of stdout
+  Strings matched;         // those of Spec::patterns that either stream matched
 
   std::string process;        // the program that crashed
   std::vector<Frame> frames;  // innermost first
   std::optional<Activity> activity;
 
-  std::string error;   // for Kind::error
-  std::string remedy;  // the same that `doctor` gives
-  Strings missing;     // protections and limits that this host did not allow, a sentence each
+  std::string error;             // for Kind::error
+  std::string remedy;            // the same that `doctor` gives
+  bool unsupported = false;      // the error is that this host lacks what the Spec needs
+  std::vector<Missing> missing;  // protections and settings that this host did not allow
 };
 
 REPROBOX_DECLARE_JSON(Frame);
 REPROBOX_DECLARE_JSON(Outcome);
 
-// Throws a machine fault if the sandbox could not be made.
+// Throws a machine fault, or Unsupported, if the sandbox could not be made.
 void require_started(const Outcome& outcome);
 
 std::string kind_name(Kind kind);

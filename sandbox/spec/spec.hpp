@@ -20,7 +20,7 @@ constexpr std::uint64_t unlimited = std::numeric_limits<std::uint64_t>::max();
 struct Mount {
   std::string host;
   std::string target;
-  bool writable = false;
+  bool writable = false;  // if not, writes fail in the sandbox and vanish in Mode::throw_away
 };
 
 // One change to the root before the command starts. `target` resolves inside the root, links in its folders
@@ -61,16 +61,26 @@ enum class Watch {
   activity,  // also fills Outcome::activity
 };
 
+enum class Mode {
+  sandbox,     // on the layers, cut off from this machine
+  throw_away,  // on this machine's files, devices and network, but its writes to files vanish
+  in_place,    // on this machine, as if started from a shell
+};
+
 struct Spec {
   Strings command;               // looked up on the PATH in `variables`; empty to make the placements and stop
   Strings variables;             // NAME=VALUE; nothing is inherited
   std::string folder = "/work";  // made if missing
   Seconds timeout{60};
   Watch watch = Watch::none;
-  bool interactive = false;  // joined to the user's terminal and input, with no timeout
+  bool interactive = false;          // joined to the user's terminal and input, with no timeout
+  std::optional<std::string> input;  // a file of this machine, whose bytes the command reads from a pipe
+  // RE2 patterns to seek in all of stdout and stderr, for Outcome::matched. ^ and $ match at every line.
+  Strings patterns;
 
-  // False runs on this machine's own files and devices, without namespaces. Nothing below then applies.
-  bool confined = true;
+  // Mode::throw_away also takes `placements` and `mounts`. Nothing else below applies outside the sandbox.
+  Mode mode = Mode::sandbox;
+  bool confined = true;  // false is Mode::in_place
 
   Strings layers;          // read-only folders, lowest first
   bool host_root = false;  // this machine's own files lie beneath the layers
@@ -79,6 +89,9 @@ struct Spec {
   // An empty folder that receives the writes, which makes it a layer. Its parent is scratch space on the same file
   // system. Without it, writes go to memory and vanish.
   std::optional<std::string> keep_writes_in;
+  // Writes that vanish go to a disk, as they do under a limit on memory. A disk lists folders in another order than
+  // memory does, so trials that are compared with such a one ask for this.
+  bool writes_to_disk = false;
   // For package installers: chown, set*id, setgroups and mknod of devices report success and do nothing.
   bool installing = false;
 

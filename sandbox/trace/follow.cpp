@@ -76,11 +76,12 @@ class Tracer {
 
   void report(int status, Outcome& evidence) {
     crashes_.explain_end(status, evidence);
-    if (!proc_is_ours()) evidence.missing.emplace_back("Without a /proc of its own the command has no backtrace.");
+    if (!proc_is_ours())
+      evidence.missing.emplace_back("Without a /proc of its own the command has no backtrace.", Setting::watch);
     if (activity_ && activity_->works()) {
       evidence.activity = activity_->finish();
     } else if (activity_) {
-      evidence.missing.emplace_back("Seeing which files the command uses needs Linux 5.3.");
+      evidence.missing.emplace_back("Seeing which files the command uses needs Linux 5.3.", Setting::watch);
     }
   }
 
@@ -141,8 +142,10 @@ bool traced_by_parent() {
 int follow(pid_t first, Watch watch, const std::function<void()>& release, Outcome& evidence) {
   if (watch == Watch::none || !seize(first, watch)) {
     if (watch != Watch::none) {
-      evidence.missing.push_back(fmt::format("Tracing is refused here ({}), so there is no backtrace or list of files.",
-                                             std::generic_category().message(errno)));
+      evidence.missing.emplace_back(
+          fmt::format("Tracing is refused here ({}), so there is no backtrace or list of files.",
+                      std::generic_category().message(errno)),
+          Setting::watch);
     }
     release();
     return wait_for(first, [](const Change&) {});

@@ -119,7 +119,7 @@ TEST_F(Host, WithDockersSeccompFilter) {
     forbid_user_namespaces();
   };
   expect_refusal(stage, "namespaces", "seccomp=unconfined");
-  spec.confined = false;
+  spec.mode = Mode::in_place;
   spec.folder = "/";
   EXPECT_EQ(run_on(stage).out, "ran\n");
 }

@@ -29,7 +29,7 @@ std::vector<pid_t> own_children() {
 class Lifetime : public Sandbox, public testing::WithParamInterface<bool> {
  protected:
   Lifetime() {
-    spec.confined = GetParam();
+    spec.mode = GetParam() ? Mode::sandbox : Mode::in_place;
     spec.folder = folder("shared");
     spec.mounts = {{spec.folder, spec.folder, true}};
     check(::mkfifo((spec.folder + "/pipe").c_str(), 0600), "make a pipe");

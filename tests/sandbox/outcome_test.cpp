@@ -95,7 +95,7 @@ TEST_F(Sandbox, ThreadsGetTheirOwnOutcomes) {
 }
 
 TEST_F(Sandbox, AnUnconfinedCommandRunsOnThisMachine) {
-  spec.confined = false;
+  spec.mode = Mode::in_place;
   spec.folder = folder("here");
   spec.variables.emplace_back("GIVEN=1");
   EXPECT_EQ(output("echo $GIVEN ${HOME-unset} >made; grep NoNewPrivs /proc/self/status"),
