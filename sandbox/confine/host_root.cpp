@@ -1,10 +1,8 @@
 #include "sandbox/confine/host_root.hpp"
 
-#include <mntent.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <memory>
 
 #include "sandbox/base/error.hpp"
 #include "sandbox/confine/entries.hpp"
@@ -14,14 +12,6 @@ namespace reprobox::sandbox {
 namespace {
 
 constexpr std::uintmax_t largest_copied_file = 64 * kibibyte;
-
-std::set<fs::path> host_mount_points() {
-  const std::unique_ptr<FILE, int (*)(FILE*)> table(::setmntent("/proc/self/mounts", "re"), ::endmntent);
-  if (!table) throw_errno("list this machine's mounts");
-  std::set<fs::path> points;
-  while (const mntent* entry = ::getmntent(table.get())) points.insert(entry->mnt_dir);
-  return points;
-}
 
 bool is_left_empty(const fs::path& folder) {
   return folder == "proc" || folder == "dev" || folder == "sys" || folder == "run";
@@ -50,7 +40,7 @@ std::string overlay_name(std::size_t index) { return fmt::format("h{}_", index);
 
 HostRoot::HostRoot(const Spec& spec, std::vector<fs::path> layers, fs::path upper, fs::path work,
                    std::vector<Missing>& missing)
-    : layers_(std::move(layers)), upper_(std::move(upper)), work_(std::move(work)), mount_points_(host_mount_points()) {
+    : layers_(std::move(layers)), upper_(std::move(upper)), work_(std::move(work)), mount_points_(host_mounts()) {
   open_for_writing("/var/tmp");
   open_for_writing(spec.folder);
   for (const Placement& placement : spec.placements) open_for_writing(fs::path(placement.target).parent_path());
@@ -109,7 +99,7 @@ void HostRoot::draw_file(const fs::path& file) {
 bool HostRoot::needs_outline(const fs::path& folder) const {
   const fs::path path = "/" / folder;
   const auto next = mount_points_.upper_bound(path);
-  if (next != mount_points_.end() && is_beneath(*next, path)) return true;
+  if (next != mount_points_.end() && is_beneath(next->first, path)) return true;
   // Nor may one folder of an overlay lie in another, as the store does in /home.
   const auto lies_in = [&](const fs::path& layer) { return is_beneath(fs::canonical(layer), path); };
   return lies_in(upper_) || std::any_of(layers_.begin(), layers_.end(), [&](const fs::path& layer) {

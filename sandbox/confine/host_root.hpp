@@ -5,7 +5,7 @@
 // of its own. Through an overlay nothing is written to the host, and its sockets and pipes lead nowhere.
 #pragma once
 
-#include <set>
+#include <map>
 #include <vector>
 
 #include "sandbox/base/files.hpp"
@@ -36,7 +36,7 @@ class HostRoot {
   std::vector<fs::path> layers_;
   fs::path upper_;
   fs::path work_;
-  std::set<fs::path> mount_points_;
+  std::map<fs::path, std::string> mount_points_;
   std::vector<fs::path> overlays_;  // paths here are relative to /
   std::vector<fs::path> large_files_;
 };

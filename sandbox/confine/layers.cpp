@@ -52,11 +52,11 @@ std::vector<fs::path> distinct_layers(const Strings& layers) {
 
 }  // namespace
 
-void mount_layers(const std::string& target, const Spec& spec, std::vector<Missing>& missing) {
+void mount_layers(const std::string& target, const Spec& spec, const fs::path& disk, std::vector<Missing>& missing) {
   std::vector<fs::path> lower = distinct_layers(spec.layers);
   lower.insert(lower.begin() + (spec.host_root || lower.empty() ? 0 : 1), make_machine_layer(spec));
-  const fs::path upper = spec.keep_writes_in.value_or("upper");
-  const fs::path work = spec.keep_writes_in ? work_folder_for(upper) : "work";
+  const fs::path upper = spec.keep_writes_in.value_or(disk / "upper");
+  const fs::path work = spec.keep_writes_in ? work_folder_for(upper) : disk / "work";
   if (!spec.keep_writes_in) make_folder(upper);
   // Some of them mount, and lose writes or give stale handles later.
   if (const std::string unfit = unfit_file_system(upper); !unfit.empty()) {

@@ -8,8 +8,9 @@
 namespace reprobox::sandbox {
 
 // Mounts the layers and a writable top as `target`, a new folder in the current one, which is scratch space in memory.
-// Adds to `missing` what could not be shown.
-void mount_layers(const std::string& target, const Spec& spec, std::vector<Missing>& missing);
+// Writes that are not kept go there too, or to `disk` if that names a folder. Adds to `missing` what could not be
+// shown.
+void mount_layers(const std::string& target, const Spec& spec, const fs::path& disk, std::vector<Missing>& missing);
 
 // Where overlayfs keeps its own files while it writes to `kept`. Whoever asked for the layer removes it afterwards.
 fs::path work_folder_for(const fs::path& kept);

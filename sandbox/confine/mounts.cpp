@@ -1,11 +1,13 @@
 #include "sandbox/confine/mounts.hpp"
 
 #include <fcntl.h>
+#include <mntent.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <memory>
 
 #include "sandbox/base/error.hpp"
 #include "sandbox/confine/entries.hpp"
@@ -13,9 +15,17 @@
 
 namespace reprobox::sandbox {
 
+std::map<fs::path, std::string> host_mounts() {
+  const std::unique_ptr<FILE, int (*)(FILE*)> table(::setmntent("/proc/self/mounts", "re"), ::endmntent);
+  if (!table) throw_errno("list this machine's mounts");
+  std::map<fs::path, std::string> mounts;
+  while (const mntent* entry = ::getmntent(table.get())) mounts[entry->mnt_dir] = entry->mnt_type;
+  return mounts;
+}
+
 Fd clone_tree(const fs::path& source, std::uint64_t attributes) {
-  Fd tree(check(::open_tree(AT_FDCWD, source.c_str(), OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_RECURSIVE), "mount {}",
-                source.native()));
+  constexpr unsigned flags = OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_RECURSIVE | AT_NO_AUTOMOUNT;
+  Fd tree(check(::open_tree(AT_FDCWD, source.c_str(), flags), "mount {}", source.native()));
   mount_attr change{.attr_set = attributes};
   check(::mount_setattr(tree.get(), "", AT_EMPTY_PATH | AT_RECURSIVE, &change, sizeof change),
         "restrict the mount of {}", source.native());
@@ -51,7 +61,7 @@ void mount_memory(const fs::path& target, std::uint64_t size, mode_t mode) {
 }
 
 void mount_overlay(const std::string& target, const std::vector<fs::path>& lower, const fs::path& upper,
-                   const fs::path& work) {
+                   const fs::path& work, const OverlayOptions& options) {
   // The options must fit one page, and give meaning to ',' and ':'. Short links get round both.
   std::size_t count = 0;
   const auto link_to = [&](const fs::path& folder) {
@@ -65,9 +75,10 @@ void mount_overlay(const std::string& target, const std::vector<fs::path>& lower
   make_folder(target);
   // With index or xino on, the kernel marks each new folder opaque, and a kept layer would hide its neighbours' files.
   // Without volatile, unmounting syncs the whole disk.
-  const std::string options = fmt::format("lowerdir={},upperdir={},workdir={},userxattr,index=off,xino=off,volatile",
-                                          join(names, ":"), link_to(upper), link_to(work));
-  check(::mount("overlay", target.c_str(), "overlay", MS_NOSUID | MS_NODEV, options.c_str()), "mount an overlay");
+  const std::string text =
+      fmt::format("lowerdir={},upperdir={},workdir={},{},index=off,xino=off,volatile", join(names, ":"), link_to(upper),
+                  link_to(work), options.privileged ? "redirect_dir=on" : "userxattr");
+  check(::mount("overlay", target.c_str(), "overlay", options.flags, text.c_str()), "mount an overlay");
 }
 
 void pivot_into(const fs::path& folder) {

@@ -7,14 +7,17 @@
 #include <sys/mount.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
+#include <optional>
 #include <thread>
 
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/fd.hpp"
 #include "sandbox/confine/entries.hpp"
+#include "sandbox/confine/host.hpp"
 #include "sandbox/confine/remedies.hpp"
 
 namespace reprobox::sandbox {
@@ -35,12 +38,67 @@ long once_the_quota_allows(Call make_namespaces) {
   for (int waits = 0; waits < 100; ++waits) {
     const long result = make_namespaces();
     if (result >= 0 || errno != ENOSPC) return result;
+    if (setting_is("/proc/sys/user/max_user_namespaces", "0")) break;
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
   return make_namespaces();
 }
 
+// Only a process that stays outside can give a new user namespace every id. It needs root's capabilities.
+class IdMapper {
+ public:
+  IdMapper() : pid_(check(::fork(), "start a process")) {
+    if (pid_ != 0) return;
+    ready_.write.reset();
+    try {
+      char nothing = 0;
+      read_some(ready_.read.get(), &nothing, 1);
+      for (const std::string map : {"gid_map", "uid_map"}) {
+        std::string same;
+        for (const std::string& line : split(read_file("/proc/self/" + map), "\n")) {
+          same += fmt::format("{0} {0} {1}\n", split(line).at(0), split(line).at(2));
+        }
+        write_setting(fmt::format("/proc/{}/{}", ::getppid(), map), same);
+      }
+    } catch (const Error&) {
+      ::_exit(1);
+    }
+    ::_exit(0);
+  }
+  IdMapper(const IdMapper&) = delete;
+  IdMapper& operator=(const IdMapper&) = delete;
+  ~IdMapper() {
+    ready_.write.reset();
+    TEMP_FAILURE_RETRY(::waitpid(pid_, nullptr, 0));
+  }
+
+ private:
+  Pipe ready_ = make_pipe();
+  pid_t pid_;
+};
+
+void unshare_as_the_same_user() {
+  const uid_t uid = ::geteuid();
+  const gid_t gid = ::getegid();
+  {
+    std::optional<IdMapper> mapper;
+    if (uid == 0) mapper.emplace();
+    check(once_the_quota_allows([] { return ::unshare(CLONE_NEWUSER | CLONE_NEWNS); }), "create a user namespace");
+  }
+  if (read_file("/proc/self/gid_map").empty()) {
+    write_setting("/proc/self/setgroups", "deny");
+    write_setting("/proc/self/gid_map", fmt::format("{0} {0} 1", gid));
+  }
+  if (read_file("/proc/self/uid_map").empty()) write_setting("/proc/self/uid_map", fmt::format("{0} {0} 1", uid));
+}
+
 }  // namespace
+
+bool unshare_mounts() {
+  if (::unshare(CLONE_NEWNS) < 0) unshare_as_the_same_user();
+  check(::mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr), "make the mounts private");
+  return split(read_file("/proc/self/uid_map")) == Strings{"0", "0", "4294967295"};
+}
 
 pid_t Namespaces::fork() {
   outer_uid_ = ::geteuid();

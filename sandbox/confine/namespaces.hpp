@@ -1,4 +1,4 @@
-// The seven namespaces.
+// The sandbox's seven namespaces, and the one or two of Mode::throw_away.
 #pragma once
 
 #include <sys/types.h>
@@ -18,5 +18,9 @@ class Namespaces {
   uid_t outer_uid_ = 0;
   gid_t outer_gid_ = 0;
 };
+
+// Gives this process mounts of its own and the right to change them, as the same user, and shares all else. Returns
+// whether every owner of a file still has an id. The caller has one thread.
+bool unshare_mounts();
 
 }  // namespace reprobox::sandbox

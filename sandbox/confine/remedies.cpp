@@ -52,11 +52,6 @@ std::string proc_remedy() {
          "host's process list.";
 }
 
-std::string removal_remedy() {
-  return "Before Linux 6.6 a script that removes a folder of its image gets \"Input/output error\". Remove it in "
-         "`setup`.";
-}
-
 std::string seccomp_remedy() { return "The sandbox needs a kernel with CONFIG_SECCOMP_FILTER that lets us use it."; }
 
 void with_remedy(const std::function<void()>& step, const std::function<std::string(const Error&)>& remedy) {

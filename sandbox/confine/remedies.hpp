@@ -12,7 +12,6 @@ namespace reprobox::sandbox {
 std::string namespace_remedy(const Error& refusal);
 std::string overlay_remedy(const fs::path& layer);
 std::string proc_remedy();
-std::string removal_remedy();
 std::string seccomp_remedy();
 
 // Runs `step`. An Error from it gets the remedy that `remedy` gives.

@@ -20,8 +20,6 @@
 namespace reprobox::sandbox {
 namespace {
 
-// Every host has it, and it can hold no layer or file that we would hide from ourselves.
-constexpr const char* scratch_point = "/dev/pts";
 constexpr const char* new_root = "r";
 constexpr std::uint64_t reserved_pids = 300;  // they are not used twice, so they come on top of a limit
 constexpr std::uint64_t largest_pid_max = 4 * mebibyte;
@@ -97,9 +95,9 @@ fs::path Root::make_mount_point(const fs::path& target, bool folder) {
   return point;
 }
 
-void Root::enter(const Spec& spec, std::vector<Missing>& missing) {
+void Root::enter(const Spec& spec, const fs::path& disk, std::vector<Missing>& missing) {
   restrict_kernel(spec, missing);
-  mount_layers(new_root, spec, missing);
+  mount_layers(new_root, spec, disk, missing);
   for (const Placement& placement : spec.placements) place(new_root, placement);
   for (const char* name : {"proc", "dev", "sys"}) {
     const fs::path point = fs::path(new_root) / name;

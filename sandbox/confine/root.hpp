@@ -15,8 +15,8 @@ class Root {
   // absolute paths are the host's.
   explicit Root(const Blank& blank);
 
-  // Adds to `missing` each protection that the host refused.
-  void enter(const Spec& spec, std::vector<Missing>& missing);
+  // `disk` is as for mount_layers(). Adds to `missing` each protection that the host refused.
+  void enter(const Spec& spec, const fs::path& disk, std::vector<Missing>& missing);
 
   // Takes the mount points that enter() made out of a layer that is kept. The command must have ended.
   void tidy() const;

@@ -8,6 +8,7 @@
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -34,13 +35,23 @@ scmp_arg_cmp int_is(unsigned argument, std::uint32_t value, std::uint32_t mask =
 
 class Rules {
  public:
-  Rules() {
+  // For this machine's own calling convention.
+  explicit Rules(std::uint32_t action_for_others) {
     if (!context_) throw Error(Fault::machine, "cannot start a seccomp filter", seccomp_remedy());
-    // 32-bit programs run, under the same rules. Any other calling convention gets ENOSYS.
+    set(SCMP_FLTATR_ACT_BADARCH, action_for_others);
+    set(SCMP_FLTATR_API_SYSRAWRC, 1);
+  }
+
+  // 32-bit programs run, under the same rules. Any other calling convention gets ENOSYS.
+  Rules() : Rules(SCMP_ACT_ERRNO(ENOSYS)) {
     check_seccomp(::seccomp_arch_add(context_.get(), host_arch() == "amd64" ? SCMP_ARCH_X86 : SCMP_ARCH_ARM),
                   "filter 32-bit calls");
-    set(SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_ERRNO(ENOSYS));
-    set(SCMP_FLTATR_API_SYSRAWRC, 1);
+  }
+
+  void hold(int number, std::initializer_list<scmp_arg_cmp> conditions = {}) {
+    check_seccomp(
+        ::seccomp_rule_add_array(context_.get(), SCMP_ACT_NOTIFY, number, conditions.size(), conditions.begin()),
+        "filter a call");
   }
 
   // With `error` 0 the call reports success.
@@ -103,6 +114,27 @@ void forbid_user_namespaces() {
   for (const char* call : {"unshare", "clone"}) rules.answer(call, EPERM, {int_is(0, CLONE_NEWUSER, CLONE_NEWUSER)});
   rules.answer("clone3", ENOSYS);
   rules.load();
+}
+
+Fd hold_calls(const std::vector<HeldCall>& calls) {
+  Rules rules(SCMP_ACT_NOTIFY);
+  for (const HeldCall& call : calls) {
+    const std::optional<int> number = syscall_number(call.name);
+    if (!number) continue;
+    if (call.any_of_bits == 0) rules.hold(*number);
+    for (std::uint32_t bit = 1; bit != 0; bit <<= 1) {
+      if ((call.any_of_bits & bit) != 0) rules.hold(*number, {int_is(call.argument, bit, bit)});
+    }
+  }
+  std::vector<sock_filter> program = rules.compile();
+  const sock_fprog filter{static_cast<unsigned short>(program.size()), program.data()};
+  // From Linux 5.19 a signal need not interrupt a call that is being looked at.
+  constexpr unsigned wait_killable = 1U << 5;
+  long listener =
+      ::syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_NEW_LISTENER | wait_killable, &filter);
+  if (listener < 0)
+    listener = ::syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_NEW_LISTENER, &filter);
+  return Fd(static_cast<int>(check(listener, "load a seccomp filter")));
 }
 
 SpecFilter::SpecFilter(const Spec& spec) {

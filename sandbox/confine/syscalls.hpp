@@ -5,6 +5,7 @@
 
 #include <vector>
 
+#include "sandbox/base/fd.hpp"
 #include "sandbox/spec/spec.hpp"
 
 namespace reprobox::sandbox {
@@ -14,6 +15,15 @@ void forbid_dangerous_calls();
 
 // For hosts where user.max_user_namespaces cannot be set. It costs the script clone3, whose flags seccomp cannot read.
 void forbid_user_namespaces();
+
+struct HeldCall {
+  std::string name;
+  int argument = 0;
+  unsigned any_of_bits = 0;  // if not 0, the call is held only when `argument` has one of them
+};
+
+// These calls, and all of a 32-bit program's, wait for an answer on the descriptor that is returned.
+Fd hold_calls(const std::vector<HeldCall>& calls);
 
 // The calls that a Spec wants to fail or to be faked.
 class SpecFilter {

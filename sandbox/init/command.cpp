@@ -32,6 +32,14 @@ void go_first_when_memory_runs_out() {
   if (score) write_all(score.get(), "1000");
 }
 
+Strings writable_in_copy(const Job& job) {
+  Strings paths{job.scratch};
+  for (const Mount& mount : job.spec.mounts) {
+    if (mount.writable) paths.push_back(mount.host);
+  }
+  return paths;
+}
+
 // As a shell does. The limits are in force, so nothing is allocated.
 [[noreturn]] void exit_for_failed_exec(const char* program) {
   const int error = errno;
@@ -51,8 +59,10 @@ Command::Command(const Job& job, std::array<Fd, 3> streams, const std::vector<Fd
     limits_.emplace(job.spec, missing);
     filter_.emplace(job.spec);
   }
+  if (job.in_copy) guard_.emplace(writable_in_copy(job));
   pid_ = check(::fork(), "start the command");
   if (pid_ == 0) become_command(streams);
+  if (guard_) guard_->start();
   failure_.write.reset();
   char ready = 0;
   // A tracer can attach only once the process has made itself dumpable.
@@ -80,7 +90,12 @@ void Command::become_command(const std::array<Fd, 3>& streams) {
     read_some(hold_.read.get(), &nothing, 1);
     join_streams(streams);
     check(::chdir(spec.folder.c_str()), "enter {}", spec.folder);
-    prepare_to_be_followed(spec.watch);
+    // A call that the guard holds would pass a tracer's filter by, so there the tracer stops at every call.
+    if (guard_) {
+      guard_->submit();
+    } else {
+      prepare_to_be_followed(spec.watch);
+    }
     if (spec.mode == Mode::sandbox) lock_down();
   } catch (const std::exception& error) {
     std::ignore = ::write(failure_.write.get(), error.what(), std::strlen(error.what()));
@@ -96,7 +111,7 @@ void Command::join_streams(const std::array<Fd, 3>& streams) const {
   check(::setsid(), "start a session");
   for (int number = 0; number < 3; ++number) check(::dup2(streams.at(number).get(), number), "join the streams");
   if (job_.wiring == Wiring::terminal || job_.wiring == Wiring::own_terminals) {
-    check(::ioctl(STDIN_FILENO, TIOCSCTTY, 0), "take the terminal");
+    check(::ioctl(STDOUT_FILENO, TIOCSCTTY, 0), "take the terminal");
   }
 }
 

@@ -10,6 +10,7 @@
 #include "sandbox/confine/limits.hpp"
 #include "sandbox/confine/syscalls.hpp"
 #include "sandbox/init/job.hpp"
+#include "sandbox/init/write_guard.hpp"
 #include "sandbox/spec/missing.hpp"
 
 namespace reprobox::sandbox {
@@ -34,6 +35,7 @@ class Command {
   const std::vector<Fd>& cgroups_;
   std::optional<ResourceLimits> limits_;
   std::optional<SpecFilter> filter_;
+  std::optional<WriteGuard> guard_;
   Pipe hold_ = make_pipe();
   Pipe failure_ = make_pipe();
   pid_t pid_ = -1;

@@ -10,6 +10,7 @@
 #include "sandbox/base/error.hpp"
 #include "sandbox/confine/capabilities.hpp"
 #include "sandbox/confine/root.hpp"
+#include "sandbox/confine/throw_away.hpp"
 #include "sandbox/emulate/binfmt.hpp"
 #include "sandbox/init/command.hpp"
 #include "sandbox/init/job.hpp"
@@ -44,7 +45,7 @@ void announce_start(const Channel& channel, std::array<Fd, 3> ends, bool confine
 
 void run_command(const Channel& channel, const Job& job, const std::vector<Fd>& cgroups, Outcome& outcome) {
   const Spec& spec = job.spec;
-  Streams streams = make_streams(job.wiring);
+  Streams streams = make_streams(job);
   announce_start(channel, std::move(streams.outer), spec.mode == Mode::sandbox);
   if (spec.command.empty()) return judge(0, outcome);
 
@@ -88,13 +89,15 @@ Outcome serve_job(const Channel& channel, const Blank& blank, const Namespaces& 
   Job job = message.body;
   Outcome outcome;
   if (job.emulation) start_emulation(*job.emulation, job.spec, outcome.missing);
-  if (root) root->enter(job.spec, outcome.missing);
+  if (root) root->enter(job.spec, job.scratch, outcome.missing);
+  if (job.spec.mode == Mode::throw_away && !job.in_copy) enter_throw_away_root(job.spec, job.scratch, outcome.missing);
   if (job.ahead) {
     message = await_message(channel);
     job = message.body;
   }
   run_command(channel, job, message.descriptors, outcome);
   if (root && job.spec.keep_writes_in) root->tidy();
+  if (job.in_copy) remove_tree(job.scratch);  // here, in case reprobox has been killed
   return outcome;
 }
 

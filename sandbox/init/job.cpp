@@ -2,6 +2,6 @@
 
 namespace reprobox::sandbox {
 
-REPROBOX_DEFINE_JSON(Job, spec, wiring, cpus, emulation, ahead)
+REPROBOX_DEFINE_JSON(Job, spec, wiring, cpus, emulation, scratch, in_copy, ahead)
 
 }  // namespace reprobox::sandbox

@@ -17,7 +17,7 @@
 namespace reprobox::sandbox {
 
 enum class Wiring {
-  pipes,          // and /dev/null for input
+  pipes,          // and /dev/null for input, unless Spec::input is set
   own_terminals,  // one for input and output and one for errors, so that they can be told apart
   fed_pipes,      // reprobox passes its own input on
   terminal,       // reprobox joins it to the user's
@@ -31,7 +31,9 @@ struct Job {
   Wiring wiring = Wiring::pipes;
   std::vector<int> cpus;  // empty for all
   std::optional<Emulation> emulation;
-  bool ahead = false;  // only build the root; another Job with the same root brings the command
+  std::string scratch;   // a folder on a disk that the command's writes go to; empty for memory
+  bool in_copy = false;  // Mode::throw_away without namespaces: `scratch` holds a copy of the command's folder
+  bool ahead = false;    // only build the root; another Job with the same root brings the command
 };
 
 REPROBOX_DECLARE_JSON(Job);

@@ -37,7 +37,8 @@ void open_pipe(Fd& read, Fd& write) {
 
 }  // namespace
 
-Streams make_streams(Wiring wiring) {
+Streams make_streams(const Job& job) {
+  const Wiring wiring = job.wiring;
   Streams streams;
   auto& [inner, outer] = streams;
   if (wiring == Wiring::pipes || wiring == Wiring::fed_pipes) {
@@ -51,6 +52,7 @@ Streams make_streams(Wiring wiring) {
     if (wiring == Wiring::own_terminals) open_terminal(inner[2], outer[2], false);
     if (wiring == Wiring::terminal) inner[2] = duplicate(inner[1]);
   }
+  if (job.spec.input) open_pipe(inner[0], outer[0]);
   for (Fd* end : {inner.data(), outer.data(), &outer[2]}) {
     if (!*end) *end = open_file("/dev/null", O_RDWR);
   }

@@ -14,6 +14,6 @@ struct Streams {
 };
 
 // Made in the command's own root, so that no file or terminal of the host gets in.
-Streams make_streams(Wiring wiring);
+Streams make_streams(const Job& job);
 
 }  // namespace reprobox::sandbox

@@ -1,1 +1,1 @@
-reprobox_module(USES sandbox_init)
+reprobox_module(USES sandbox_init PACKAGES re2)

@@ -47,7 +47,8 @@ Facility try_store(Launcher& launcher, const fs::path& layer, const fs::path& ke
 Facility try_removal(Launcher& launcher, const fs::path& layer) {
   Facility removal = judged("removing folders", false, launcher.run(replacing_a_folder(layer)),
                             "a script can remove the image's folders");
-  if (!removal.works) removal.remedy = removal_remedy();
+  if (!removal.works)
+    removal.remedy = "Before Linux 6.6, set REPROBOX_HOME to a folder on a local ext4, XFS or Btrfs disk.";
   return removal;
 }
 
@@ -86,6 +87,15 @@ Facility try_tracing(Launcher& launcher) {
                         "a container add `--cap-add SYS_PTRACE`.");
 }
 
+Facility try_throw_away(Launcher& launcher) {
+  Facility facility{"discarding writes", true, false, "`bisect --` runs on overlays of this machine's files"};
+  if (launcher.throw_away() == ThrowAway::copy) {
+    facility.detail = "`bisect --` runs in a copy of the folder, and Landlock refuses other writes";
+  }
+  if (launcher.throw_away() != ThrowAway::none) return facility;
+  return judged(facility.name, false, launcher.run({.folder = "/", .mode = Mode::throw_away}), "");
+}
+
 }  // namespace
 
 std::vector<Facility> try_facilities(Launcher& launcher, const fs::path& scratch) {
@@ -105,6 +115,7 @@ std::vector<Facility> try_facilities(Launcher& launcher, const fs::path& scratch
     try_emulation(launcher, facilities);
   }
   facilities.push_back(try_tracing(launcher));
+  facilities.push_back(try_throw_away(launcher));
   return facilities;
 }
 

@@ -8,25 +8,36 @@
 
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/interrupt.hpp"
-#include "sandbox/confine/host.hpp"
+#include "sandbox/confine/landlock.hpp"
 #include "sandbox/confine/layers.hpp"
-#include "sandbox/confine/remedies.hpp"
 #include "sandbox/init/init.hpp"
 #include "sandbox/launch/cgroups.hpp"
 #include "sandbox/launch/cpus.hpp"
+#include "sandbox/launch/folder_copy.hpp"
+#include "sandbox/launch/scratch.hpp"
 #include "sandbox/launch/supervise.hpp"
 #include "sandbox/launch/supply.hpp"
 
 namespace reprobox::sandbox {
 namespace {
 
+// Without the members that its mode ignores.
+Spec applicable_part(const Spec& spec) {
+  if (spec.mode == Mode::sandbox && spec.confined) return spec;
+  const Mode mode = spec.confined ? spec.mode : Mode::in_place;
+  Spec part{spec.command,     spec.variables, spec.folder,   spec.timeout, spec.watch,
+            spec.interactive, spec.input,     spec.patterns, mode};
+  if (mode == Mode::throw_away) {
+    part.placements = spec.placements;
+    part.mounts = spec.mounts;
+  }
+  return part;
+}
+
 // The init works from another folder.
 Spec with_absolute_paths(Spec spec) {
   const auto fix = [](std::string& path) { path = fs::absolute(path); };
-  if (spec.mode != Mode::sandbox) {
-    fix(spec.folder);
-    return spec;
-  }
+  if (spec.mode != Mode::sandbox) fix(spec.folder);
   std::for_each(spec.layers.begin(), spec.layers.end(), fix);
   if (spec.keep_writes_in) fix(*spec.keep_writes_in);
   for (Placement& placement : spec.placements) {
@@ -36,14 +47,17 @@ Spec with_absolute_paths(Spec spec) {
 }
 
 Wiring wiring_for(const Spec& spec) {
-  if (!spec.interactive) return spec.mode == Mode::sandbox && spec.system.tty ? Wiring::own_terminals : Wiring::pipes;
+  if (!spec.interactive) return spec.system.tty ? Wiring::own_terminals : Wiring::pipes;
   return ::isatty(STDIN_FILENO) != 0 && ::isatty(STDOUT_FILENO) != 0 ? Wiring::terminal : Wiring::fed_pipes;
 }
 
 }  // namespace
 
 struct Launcher::State {
-  Outcome run(const Spec& spec);
+  Outcome run(const Spec& given);
+  Outcome run_job(Job job);
+  Outcome run_in_copy(const Spec& spec);
+  ThrowAway throw_away();
   Emulation emulation_for(const Spec& spec);
   Outcome start_and_supervise(const Job& job, const Cgroups& cgroups);
 
@@ -52,6 +66,9 @@ struct Launcher::State {
   CpuPool cpus;
   std::mutex emulations_mutex;
   std::map<std::pair<std::string, std::string>, Emulation> emulations;  // by arch and cpu
+  std::mutex throw_away_mutex;
+  std::optional<ThrowAway> throw_away_found;
+  std::string throw_away_refusals;
 };
 
 Emulation Launcher::State::emulation_for(const Spec& spec) {
@@ -63,48 +80,78 @@ Emulation Launcher::State::emulation_for(const Spec& spec) {
 
 // When a launcher is killed, it and its spares can still be dying as we turn to them.
 Outcome Launcher::State::start_and_supervise(const Job& job, const Cgroups& cgroups) {
-  const int attempts = job.spec.keep_writes_in ? 1 : 8;  // a layer may be half written
+  const int attempts = job.spec.keep_writes_in || !job.scratch.empty() ? 1 : 8;  // a folder may be half written
   for (int attempt = 0; attempt < attempts; ++attempt) {
     if (std::optional<Outcome> outcome = supervise(inits.start(job, cgroups.entrances()), job)) return *outcome;
   }
   return lost_init();
 }
 
-Outcome Launcher::State::run(const Spec& spec) {
-  Job job{with_absolute_paths(spec), wiring_for(spec)};
+Outcome Launcher::State::run_job(Job job) {
+  const Spec& spec = job.spec;
+  job.wiring = wiring_for(spec);
   if (needs_emulation(spec)) job.emulation = emulation_for(spec);
   std::vector<Missing> missing;
   std::optional<CpuPool::Lease> lease;
-  if (spec.mode == Mode::sandbox && spec.limits.cpus != unlimited)
-    job.cpus = lease.emplace(cpus, spec.limits.cpus, missing).cpus();
+  if (spec.limits.cpus != unlimited) job.cpus = lease.emplace(cpus, spec.limits.cpus, missing).cpus();
+  const std::optional<TemporaryFolder> disk = job.in_copy ? std::nullopt : disk_for_writes(spec, make_scratch, missing);
+  if (disk) job.scratch = fs::canonical(disk->path());
   const Cgroups cgroups(spec, missing);
   interrupt::stop_if_asked();
 
   Outcome outcome = start_and_supervise(job, cgroups);
-  if (spec.mode == Mode::sandbox && spec.keep_writes_in) remove_tree(work_folder_for(*spec.keep_writes_in));
-  if (spec.mode == Mode::sandbox && contains(outcome.err, "Input/output error") && !kernel_at_least(6, 6)) {
-    missing.emplace_back(removal_remedy());
-  }
+  if (spec.keep_writes_in) remove_tree(work_folder_for(*spec.keep_writes_in));
   outcome.missing.insert(outcome.missing.end(), missing.begin(), missing.end());
   return outcome;
+}
+
+Outcome Launcher::State::run_in_copy(const Spec& spec) {
+  const FolderCopy copy(spec);
+  Outcome outcome = copy.with_real_paths(run_job({.spec = copy.spec(), .scratch = copy.prefix(), .in_copy = true}));
+  if (landlock_version() == 1) {
+    outcome.missing.emplace_back("The command cannot move or link a file to another folder: that needs Linux 5.19.");
+  }
+  return outcome;
+}
+
+// A folder cannot be executed, so each try goes through every step and needs no program.
+ThrowAway Launcher::State::throw_away() {
+  const std::lock_guard lock(throw_away_mutex);
+  if (throw_away_found) return *throw_away_found;
+  Spec probe{.command = {"/"}, .folder = "/", .mode = Mode::throw_away};
+  const Outcome on_overlays = run_job({probe});
+  if (on_overlays.kind != Kind::error) return throw_away_found.emplace(ThrowAway::overlays);
+  const TemporaryFolder empty(shared_scratch());
+  probe.folder = empty.path();
+  const Outcome in_copy = run_job({.spec = probe, .scratch = empty.path(), .in_copy = true});
+  throw_away_refusals = fmt::format("{}; {}", on_overlays.error, in_copy.error);
+  return throw_away_found.emplace(in_copy.kind == Kind::error ? ThrowAway::none : ThrowAway::copy);
+}
+
+Outcome Launcher::State::run(const Spec& given) {
+  const Spec spec = with_absolute_paths(applicable_part(given));
+  if (spec.mode != Mode::throw_away || throw_away() == ThrowAway::overlays) return run_job({spec});
+  if (throw_away() == ThrowAway::copy) return run_in_copy(spec);
+  throw Unsupported(fmt::format("this host cannot keep a command from changing your files ({})", throw_away_refusals),
+                    "That needs user namespaces, or Landlock (Linux 5.13). Pass --in-place to run it on your real "
+                    "files all the same, if it is harmless whichever variables are unset.");
 }
 
 Launcher::Launcher(std::function<TemporaryFolder()> make_scratch) : state_(std::make_unique<State>()) {
   state_->make_scratch = std::move(make_scratch);
 }
 
-ThrowAway Launcher::throw_away() { return ThrowAway::none; }
-
 Launcher::~Launcher() = default;
 
-void Launcher::prepare(const Spec& spec) { state_->inits.prepare(blank_for(spec)); }
+ThrowAway Launcher::throw_away() { return state_->throw_away(); }
+
+void Launcher::prepare(const Spec& spec) { state_->inits.prepare(blank_for(applicable_part(spec))); }
 
 Outcome Launcher::run(const Spec& spec) {
   try {
-    Spec chosen = spec;
-    if (!spec.confined) chosen.mode = Mode::in_place;
-    if (chosen.mode == Mode::throw_away) throw Unsupported("cannot discard a command's writes", "Pass --in-place.");
-    return state_->run(chosen);
+    return state_->run(spec);
+  } catch (const fs::filesystem_error& error) {
+    return outcome_of_error(error);
   } catch (const Error& error) {
     if (error.fault() == Fault::interrupt) throw;
     return outcome_of_error(error);

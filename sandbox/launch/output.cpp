@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sandbox/base/text.hpp"
+
 namespace reprobox::sandbox {
 
 void BoundedOutput::add(std::string_view bytes) {
@@ -14,6 +16,16 @@ void BoundedOutput::add(std::string_view bytes) {
 
 std::string BoundedOutput::text() const {
   return head_ + tail_.substr(tail_.size() - std::min(tail_.size(), kept_at_each_end));
+}
+
+std::string TextRemover::pass(std::string_view bytes, bool last) {
+  if (text_.empty()) return std::string(bytes);
+  std::string passed = replace_all(held_.append(bytes), text_, "");
+  std::size_t held = last ? 0 : std::min(passed.size(), text_.size() - 1);
+  while (!passed.ends_with(std::string_view(text_).substr(0, held))) --held;
+  held_ = passed.substr(passed.size() - held);
+  passed.resize(passed.size() - held);
+  return passed;
 }
 
 }  // namespace reprobox::sandbox

@@ -8,8 +8,9 @@
 
 namespace reprobox::sandbox {
 
-InputRelay::InputRelay(Fd to_command, Wiring wiring) : to_command_(std::move(to_command)) {
-  if (wiring != Wiring::terminal) {
+InputRelay::InputRelay(Fd to_command, const Job& job) : to_command_(std::move(to_command)) {
+  if (job.spec.input) file_ = open_file(*job.spec.input, O_RDONLY);
+  if (file_ || job.wiring != Wiring::terminal) {
     spare_reader_ = open_file(fmt::format("/proc/self/fd/{}", to_command_.get()), O_RDONLY | O_NONBLOCK);
     return;
   }
@@ -25,9 +26,11 @@ InputRelay::~InputRelay() {
   if (saved_modes_) ::tcsetattr(STDIN_FILENO, TCSADRAIN, &*saved_modes_);
 }
 
+int InputRelay::source() const { return file_ ? file_.get() : STDIN_FILENO; }
+
 pollfd InputRelay::waits_for() const {
   if (!to_command_) return {-1, 0, 0};
-  return pending_.empty() ? pollfd{STDIN_FILENO, POLLIN, 0} : pollfd{to_command_.get(), POLLOUT, 0};
+  return pending_.empty() ? pollfd{source(), POLLIN, 0} : pollfd{to_command_.get(), POLLOUT, 0};
 }
 
 void InputRelay::step(bool ready) {
@@ -39,7 +42,7 @@ void InputRelay::step(bool ready) {
   ssize_t count = 0;
   if (pending_.empty()) {
     pending_.resize(16 * kibibyte);
-    count = ::read(STDIN_FILENO, pending_.data(), pending_.size());
+    count = ::read(source(), pending_.data(), pending_.size());
     pending_.resize(std::max<ssize_t>(count, 0));
   } else {
     count = ::write(to_command_.get(), pending_.data(), pending_.size());

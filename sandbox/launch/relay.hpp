@@ -1,4 +1,4 @@
-// Passes the user's input on to an interactive command. The command never holds the user's own terminal or files.
+// Passes input on to a command, which never holds the user's own terminal or files.
 #pragma once
 
 #include <poll.h>
@@ -15,7 +15,8 @@ namespace reprobox::sandbox {
 class InputRelay {
  public:
   // With Wiring::terminal the user's terminal is raw for as long as this lives.
-  InputRelay(Fd to_command, Wiring wiring);
+  // It reads Spec::input, or else reprobox's own input.
+  InputRelay(Fd to_command, const Job& job);
   InputRelay(const InputRelay&) = delete;
   InputRelay& operator=(const InputRelay&) = delete;
   ~InputRelay();
@@ -25,6 +26,9 @@ class InputRelay {
   void step(bool ready);
 
  private:
+  int source() const;
+
+  Fd file_;
   Fd to_command_;
   Fd spare_reader_;  // keeps a write from raising SIGPIPE
   std::optional<termios> saved_modes_;

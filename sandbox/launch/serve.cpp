@@ -1,6 +1,7 @@
 #include "sandbox/launch/serve.hpp"
 
 #include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -8,13 +9,27 @@
 #include "sandbox/base/error.hpp"
 #include "sandbox/confine/syscalls.hpp"
 #include "sandbox/init/init.hpp"
+#include "sandbox/init/reaper.hpp"
 #include "sandbox/launch/launcher.hpp"
 
 namespace reprobox::sandbox {
 namespace {
 
+// Reprobox has hung up on them too, so they are ending. One that is stuck, as on a lost file server, is killed.
+void outlast_inits() {
+  constexpr unsigned patience_in_seconds = 2;
+  struct sigaction action {};
+  action.sa_handler = [](int /*signal*/) {};
+  ::sigaction(SIGALRM, &action, nullptr);
+  ::alarm(patience_in_seconds);
+  if (::wait(nullptr) < 0 && errno == ECHILD) return;  // with SIGCHLD ignored it waits for them all
+  std::signal(SIGCHLD, SIG_DFL);
+  kill_descendants();
+}
+
 [[noreturn]] void serve(bool confined) {
   std::signal(SIGCHLD, SIG_IGN);  // the kernel reaps the inits
+  ::prctl(PR_SET_CHILD_SUBREAPER, 1);
   ::prctl(PR_SET_NAME, "reprobox");
   std::optional<Channel> orders(std::in_place, Fd(order_descriptor));
   bool filtered = false;
@@ -33,6 +48,7 @@ namespace {
       channel.send(outcome_of_error(error));
     }
   }
+  outlast_inits();
   ::_exit(0);
 }
 

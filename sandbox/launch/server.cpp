@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -51,8 +52,9 @@ Server::Server(bool confined) {
   channel_ = std::move(ours);
 }
 
+// Killing the launcher would leave its inits to process 1, which in a container may never reap them.
 Server::~Server() {
-  ::kill(pid_, SIGKILL);
+  ::shutdown(channel_.descriptor(), SHUT_RDWR);
   TEMP_FAILURE_RETRY(::waitpid(pid_, nullptr, 0));
 }
 

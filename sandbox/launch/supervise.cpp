@@ -15,7 +15,9 @@
 #include "sandbox/base/files.hpp"
 #include "sandbox/base/interrupt.hpp"
 #include "sandbox/base/sha256.hpp"
+#include "sandbox/launch/disk_watch.hpp"
 #include "sandbox/launch/output.hpp"
+#include "sandbox/launch/pattern_search.hpp"
 #include "sandbox/launch/relay.hpp"
 
 namespace reprobox::sandbox {
@@ -24,9 +26,13 @@ namespace {
 constexpr Seconds time_to_stop{5};
 constexpr Seconds longest_poll{0.2};  // the disk and the window's size send no events
 
-std::uintmax_t free_space(const Spec& spec) {
-  return spec.mode == Mode::sandbox && spec.keep_writes_in ? fs::space(*spec.keep_writes_in).available : unlimited;
-}
+struct Stream {
+  explicit Stream(const Job& job) : prefix(job.in_copy ? job.scratch : ""), search(job.spec.patterns) {}
+
+  TextRemover prefix;  // each run has another copy, and their outputs must compare equal
+  PatternSearch search;
+  BoundedOutput kept;
+};
 
 class Supervisor {
  public:
@@ -36,11 +42,8 @@ class Supervisor {
     for (const Attachment end : {input_end, output_end, error_end}) {
       check(::fcntl(ends_[end].get(), F_SETFL, O_NONBLOCK), "set up a stream");
     }
-    if (job.spec.interactive) {
-      input_.emplace(std::move(ends_[input_end]), job.wiring);
-    } else {
-      deadline_ = job.spec.timeout;
-    }
+    if (job.spec.interactive || job.spec.input) input_.emplace(std::move(ends_[input_end]), job);
+    if (!job.spec.interactive) deadline_ = job.spec.timeout;
   }
 
   Outcome run() {
@@ -49,7 +52,7 @@ class Supervisor {
     for (const Attachment end : {output_end, error_end}) {
       for (int reads = 0; reads < 512 && collect(end); ++reads) continue;
     }
-    if (job_.spec.keep_writes_in || outcome.kind == Kind::error) wait_for_teardown();
+    if (job_.spec.keep_writes_in || !job_.scratch.empty() || outcome.kind == Kind::error) wait_for_teardown();
     interrupt::stop_if_asked();
     // A command that ended by itself in the last moment keeps its result.
     if (stopping_ && (outcome.kind == Kind::error || outcome.signal == "SIGKILL")) {
@@ -58,15 +61,16 @@ class Supervisor {
                  .activity = std::move(outcome.activity),
                  .missing = std::move(outcome.missing)};
     }
-    if (disk_full_) {
-      outcome = {
-          .kind = Kind::error,
-          .error = fmt::format("stopped building a layer in {}: no space left on its disk", *job_.spec.keep_writes_in),
-          .remedy = "Run `reprobox gc`, or set REPROBOX_HOME to a folder on a larger disk."};
+    if (disk_error_) outcome = *disk_error_;
+    for (const Attachment end : {output_end, error_end}) keep(end, {}, true);
+    const std::vector<bool> in_out = out_.search.finish();
+    const std::vector<bool> in_err = err_.search.finish();
+    for (std::size_t index = 0; index < in_out.size(); ++index) {
+      if (in_out[index] || in_err[index]) outcome.matched.push_back(job_.spec.patterns[index]);
     }
-    outcome.out = out_.text();
-    outcome.err = err_.text();
-    outcome.truncated = out_.truncated() || err_.truncated();
+    outcome.out = out_.kept.text();
+    outcome.err = err_.kept.text();
+    outcome.truncated = out_.kept.truncated() || err_.kept.truncated();
     outcome.out_sha256 = out_hash_.finish();
     return outcome;
   }
@@ -90,8 +94,8 @@ class Supervisor {
       if (waits[1].revents != 0) collect(output_end);
       if (waits[2].revents != 0) collect(error_end);
       if (input_) input_->step(waits[4].revents != 0);
-      if (!stopping_) disk_full_ = free_space(job_.spec) < disk_reserve_;
-      if (waits[3].revents == 0 && stopwatch_.elapsed() < deadline_ && (stopping_ || !disk_full_)) continue;
+      if (!stopping_) disk_error_ = disk_.look();
+      if (waits[3].revents == 0 && stopwatch_.elapsed() < deadline_ && (stopping_ || !disk_error_)) continue;
       if (stopping_) return lost_init();
       stopping_ = true;
       deadline_ = stopwatch_.elapsed() + time_to_stop;
@@ -106,11 +110,17 @@ class Supervisor {
     const ssize_t count = TEMP_FAILURE_RETRY(::read(ends_[end].get(), buffer.data(), buffer.size()));
     if (count == 0 || (count < 0 && errno != EAGAIN)) ends_[end].reset();  // a terminal ends with EIO
     if (count <= 0) return false;
-    const std::string_view bytes(buffer.data(), static_cast<std::size_t>(count));
-    (end == output_end ? out_ : err_).add(bytes);
-    if (end == output_end) out_hash_.add(bytes);
-    if (input_) write_all(end == output_end ? STDOUT_FILENO : STDERR_FILENO, bytes);
+    keep(end, {buffer.data(), static_cast<std::size_t>(count)}, false);
     return true;
+  }
+
+  void keep(Attachment end, std::string_view read, bool last) {
+    Stream& stream = end == output_end ? out_ : err_;
+    const std::string bytes = stream.prefix.pass(read, last);
+    stream.kept.add(bytes);
+    stream.search.add(bytes);
+    if (end == output_end) out_hash_.add(bytes);
+    if (job_.spec.interactive) write_all(end == output_end ? STDOUT_FILENO : STDERR_FILENO, bytes);
   }
 
   // Process 1 takes its namespace with it, and its mounts are gone by the time it has ended.
@@ -127,12 +137,11 @@ class Supervisor {
   Stopwatch stopwatch_;
   Seconds deadline_ = Seconds::max();
   bool stopping_ = false;
-  // A layer has no size limit, but may not take the last of the disk.
-  std::uintmax_t disk_reserve_ = std::min<std::uintmax_t>(256 * mebibyte, free_space(job_.spec) / 10);
-  bool disk_full_ = false;
+  DiskWatch disk_{job_};
+  std::optional<Outcome> disk_error_;
   std::optional<InputRelay> input_;
-  BoundedOutput out_;
-  BoundedOutput err_;
+  Stream out_{job_};
+  Stream err_{job_};
   Sha256 out_hash_;
 };
 

@@ -22,14 +22,16 @@ bool has_news(int descriptor, short events) {
 Json root_of(Job job) {
   Spec& spec = job.spec;
   const auto is_copy = [](const Placement& placement) { return placement.kind == Placement::Kind::copy; };
-  if (spec.mode != Mode::sandbox || spec.host_root || spec.network || spec.keep_writes_in || !spec.mounts.empty() ||
-      spec.command.empty() || std::any_of(spec.placements.begin(), spec.placements.end(), is_copy)) {
+  if (spec.mode != Mode::sandbox || spec.host_root || spec.network || spec.keep_writes_in || !job.scratch.empty() ||
+      !spec.mounts.empty() || spec.command.empty() ||
+      std::any_of(spec.placements.begin(), spec.placements.end(), is_copy)) {
     return {};
   }
   job.ahead = true;
   job.cpus.clear();
   spec.command = {""};
   spec.variables.clear();
+  spec.patterns.clear();
   spec.timeout = {};
   spec.watch = Watch::none;
   Json root = job;

@@ -1,13 +1,17 @@
 // Does one thing that a shell cannot, and prints "ok" or the errno's name.
 #define _GNU_SOURCE
 #include <errno.h>
+#include <fcntl.h>
 #include <netinet/in.h>
+#include <semaphore.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/un.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 static long connect_to(const char* place) {
@@ -38,6 +42,11 @@ static long fill_memory(size_t mebibytes) {
   return 0;
 }
 
+static long use_semaphore(const char* name) {
+  sem_t* semaphore = sem_open(name, O_CREAT | O_EXCL, 0600, 1);
+  return semaphore == SEM_FAILED || sem_wait(semaphore) < 0 ? -1 : sem_unlink(name);
+}
+
 static long call_as_32_bit(long number) {
 #if defined(__x86_64__)
   __asm__ volatile("int $0x80" : "+a"(number) : "b"(-1), "c"(0), "d"(0) : "memory");
@@ -59,6 +68,12 @@ int main(int argc, char** argv) {
   if (strcmp(what, "children") == 0) result = start_children((int)numbers[0]);
   if (strcmp(what, "memory") == 0) result = fill_memory((size_t)numbers[0]);
   if (strcmp(what, "limit-init") == 0) result = prlimit(1, RLIMIT_NOFILE, &limit, NULL);
+  if (strcmp(what, "semaphore") == 0) result = use_semaphore(argv[2]);
+  if (strcmp(what, "rename") == 0) result = rename(argv[2], argv[3]);
+  if (strcmp(what, "truncate") == 0) result = truncate(argv[2], 0);
+  if (strcmp(what, "open-to-truncate") == 0) result = open(argv[2], O_RDONLY | O_TRUNC);
+  if (strcmp(what, "fchmod") == 0) result = fchmod(open(argv[2], O_RDONLY), 0);
+  if (strcmp(what, "setxattr") == 0) result = setxattr(argv[2], "user.mark", "y", 1, 0);
   puts(result < 0 ? strerrorname_np(errno) : "ok");
   return 0;
 }

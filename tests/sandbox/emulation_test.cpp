@@ -61,7 +61,7 @@ TEST_F(Emulated, AFeatureThatQemuLacksIsReported) {
   spec.cpu = "Skylake-Server";
   const Outcome outcome = run("cat /proc/cpuinfo");
   EXPECT_THAT(outcome.out, Not(HasSubstr("avx512")));
-  EXPECT_THAT(outcome.missing, testing::Contains(HasSubstr("AVX-512")));
+  EXPECT_THAT(sentences(outcome.missing), testing::Contains(HasSubstr("AVX-512")));
 }
 
 TEST_F(Emulated, AnotherArchitectureRunsWithItsOwnCpuinfo) {

@@ -8,6 +8,7 @@
 #include <csignal>
 
 #include "sandbox/confine/entries.hpp"
+#include "sandbox/confine/syscalls.hpp"
 
 namespace reprobox::embedded {
 std::string_view attempt_program();
@@ -83,6 +84,10 @@ void enter_own_namespaces() {
   write_setting("/proc/self/uid_map", fmt::format("0 {} 1", uid));
   write_setting("/proc/self/gid_map", fmt::format("0 {} 1", gid));
   check(::mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr), "make the test's mounts private");
+}
+
+void make_calls_fail(const std::map<std::string, std::string>& calls) {
+  SpecFilter({.failing_syscalls = calls}).load();
 }
 
 }  // namespace reprobox::sandbox

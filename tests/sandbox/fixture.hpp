@@ -55,4 +55,7 @@ class Child {
 // Makes this process root in a user namespace of its own, with its own mounts.
 void enter_own_namespaces();
 
+// For this process and all that it starts: {{"clone3", "ENOSYS"}}.
+void make_calls_fail(const std::map<std::string, std::string>& calls);
+
 }  // namespace reprobox::sandbox

@@ -15,10 +15,6 @@
 namespace reprobox::sandbox {
 namespace {
 
-void make_calls_fail(const std::map<std::string, std::string>& calls) {
-  SpecFilter({.failing_syscalls = calls}).load();
-}
-
 void cover_part_of_proc() { bind_tree("/dev/null", "/proc/uptime", 0); }
 
 class Host : public Sandbox {
@@ -56,7 +52,7 @@ class Host : public Sandbox {
 
 TEST_F(Host, ThisOneHasAllThatIsRequired) {
   const std::vector<Facility> facilities = try_facilities(launcher, folder("store"));
-  EXPECT_EQ(facilities.size(), 10);
+  EXPECT_EQ(facilities.size(), 11);
   for (const Facility& facility : facilities) {
     EXPECT_TRUE(facility.works || (!facility.required && !facility.remedy.empty()))
         << facility.name << ": " << facility.detail;
@@ -100,9 +96,9 @@ TEST_F(Host, WithAddressRandomisationTurnedOff) {
     write_file(folder("settings") / "off", "0\n");
     bind_tree(folder("settings") / "off", "/proc/sys/kernel/randomize_va_space", 0);
   };
-  EXPECT_THAT(run_on(stage).missing, Contains(HasSubstr("not randomised")));
+  EXPECT_THAT(sentences(run_on(stage).missing), Contains(HasSubstr("not randomised")));
   spec.system.aslr = false;
-  EXPECT_THAT(run_on(stage).missing, Not(Contains(HasSubstr("not randomised"))));
+  EXPECT_THAT(sentences(run_on(stage).missing), Not(Contains(HasSubstr("not randomised"))));
 }
 
 TEST_F(Host, WithLowHardLimits) {
@@ -110,7 +106,7 @@ TEST_F(Host, WithLowHardLimits) {
     const rlimit seconds{1000, 1000};
     check(::setrlimit(RLIMIT_CPU, &seconds), "limit the CPU time");
   };
-  EXPECT_THAT(run_on(stage).missing, Contains(HasSubstr("CPU seconds is 1000")));
+  EXPECT_THAT(sentences(run_on(stage).missing), Contains(HasSubstr("CPU seconds is 1000")));
 }
 
 TEST_F(Host, WithDockersSeccompFilter) {
@@ -158,14 +154,15 @@ TEST_F(Host, WeakGoesOnWithoutAFreshProcAndSaysSo) {
                                       "{{ true >>/proc/sys/user/max_user_namespaces; }} || echo sealed",
                                       SYS_unshare, CLONE_NEWUSER, ::getpid()));
   EXPECT_EQ(outcome.out, "/bin/busybox\nEPERM\nclosed\nsealed\n") << outcome.error;
-  EXPECT_THAT(outcome.missing, Contains(HasSubstr("No fresh /proc")));
+  EXPECT_THAT(sentences(outcome.missing), Contains(HasSubstr("No fresh /proc")));
   EXPECT_THAT(run("true").missing, IsEmpty());
 }
 
 TEST_F(Host, WeakLimitsProcessesOrSaysThatItDoesNot) {
   spec.allow_weak = true;
   const Outcome outcome = run_on(cover_part_of_proc, "attempt children 4600");
-  EXPECT_EQ(outcome.out, contains(join(outcome.missing, " "), "processes is not kept") ? "ok\n" : "EAGAIN\n");
+  EXPECT_EQ(outcome.out,
+            contains(join(sentences(outcome.missing), " "), "processes is not kept") ? "ok\n" : "EAGAIN\n");
 }
 
 TEST_F(Host, WithTheStoreOnAnUnfitFileSystem) {

@@ -46,7 +46,8 @@ TEST_F(Sandbox, ALimitAboveTheHostsIsReported) {
   spec.limits.cpus = 100'000;
   const Outcome outcome = run("true");
   EXPECT_EQ(outcome.kind, Kind::pass);
-  EXPECT_THAT(outcome.missing, testing::UnorderedElementsAre(HasSubstr("nofile"), HasSubstr("instead of 100000")));
+  EXPECT_THAT(sentences(outcome.missing),
+              testing::UnorderedElementsAre(HasSubstr("nofile"), HasSubstr("instead of 100000")));
 }
 
 TEST_F(Sandbox, WhatATrialWritesIsCapped) {
@@ -93,7 +94,7 @@ TEST_F(Sandbox, MemoryIsLimitedOrSaidNotToBe) {
     EXPECT_EQ(std::tuple(outcome.out, outcome.signal), std::tuple("ok\n", "SIGKILL"));
   } else {
     EXPECT_EQ(outcome.out, "ok\nok\n");
-    EXPECT_THAT(outcome.missing, Contains(HasSubstr("Memory is not limited")));
+    EXPECT_THAT(sentences(outcome.missing), Contains(HasSubstr("Memory is not limited")));
   }
   EXPECT_EQ(output("cat /proc/self/oom_score_adj"), "1000\n");
 }

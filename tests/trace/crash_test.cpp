@@ -216,7 +216,7 @@ TEST_F(Following, OnlyWaitsWherePtraceIsRefused) {
   const Outcome outcome = watch("cat /dev/null && exit 5", sandbox::Watch::activity);
   EXPECT_EQ(outcome.exit, 5);
   EXPECT_FALSE(outcome.activity);
-  EXPECT_THAT(outcome.missing, testing::ElementsAre(HasSubstr("Tracing is refused")));
+  EXPECT_THAT(sentences(outcome.missing), testing::ElementsAre(HasSubstr("Tracing is refused")));
 }
 
 }  // namespace
