@@ -57,7 +57,7 @@ std::optional<std::string> FolderAsRoot::read(const fs::path& name, std::size_t 
 
 void FolderAsRoot::write(const fs::path& name, std::string_view content, mode_t mode) const {
   const Fd parent = folder(name.parent_path());
-  write_file(path_of(parent) / name.filename(), content, mode);
+  write_file(path_of(parent) / name.filename(), content, mode, Durability::cache);
 }
 
 fs::path path_of(const Fd& file) { return fmt::format("/proc/self/fd/{}", file.get()); }

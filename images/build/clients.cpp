@@ -31,7 +31,7 @@ std::string version_line(const Strings& command, const std::string& remedy) {
 
 std::string try_store(Store& store) {
   const Fd locked = store.lock("doctor");
-  write_file(store.scratch().path() / "probe", "probe");
+  write_file(store.scratch().path() / "probe", "probe", 0644, Durability::cache);
   store.add_text("probe");
   const std::uint64_t available = fs::space(store.cache_folder()).available;
   return fmt::format("{}, {} free{}", store.cache_folder().native(), format_size(available),

@@ -11,6 +11,7 @@
 #include "images/store/sync.hpp"
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/interrupt.hpp"
+#include "sandbox/base/new_file.hpp"
 #include "sandbox/base/sha256.hpp"
 
 namespace reprobox::images {
@@ -57,7 +58,7 @@ void BlobBatch::commit() {
     ::rmdir(target.c_str());  // an empty folder would stop the rename
     check(::rename(draft.c_str(), target.c_str()), "store {}", target.native());
   }
-  sync_entry(blobs);
+  sync_folder(blobs);
   drafts_.clear();
   folder_.reset();
 }

@@ -54,7 +54,7 @@ bool is_since_boot(std::time_t time) {
 Json outline_question(const fs::path& layer) { return {"outline", layer.filename()}; }
 
 void remember_outline(Store& store, const fs::path& draft, const fs::path& layer) {
-  store.remember(outline_question(layer), outline_of(draft));
+  store.remember(outline_question(layer), outline_of(draft), Durability::lasting);
   mark_as_whole(draft);
 }
 

@@ -9,6 +9,7 @@
 
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/interrupt.hpp"
+#include "sandbox/base/new_file.hpp"
 
 namespace reprobox::images {
 namespace {
@@ -19,13 +20,14 @@ constexpr off_t gate = 0;
 std::error_code make_private_folder(const fs::path& folder) {
   std::error_code error;
   if (fs::is_directory(folder, error)) return error;
-  fs::create_directories(folder.parent_path(), error);
-  if (error) return error;
+  try {
+    create_lasting_folders(folder.parent_path());
+  } catch (const fs::filesystem_error& failure) {
+    return failure.code();
+  }
   if (::mkdir(folder.c_str(), S_IRWXU) != 0 && (errno != EEXIST || !fs::is_directory(folder, error)))
     return {errno, std::generic_category()};
-  // Else a power cut could take the folder with all that was synced inside it.
-  const Fd parent(::open(folder.parent_path().c_str(), O_RDONLY | O_CLOEXEC));
-  if (parent) ::fsync(parent.get());
+  sync_folder(folder.parent_path());  // else a power cut could take it, with all that was synced inside
   return {};
 }
 

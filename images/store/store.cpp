@@ -12,6 +12,7 @@
 #include "images/store/ownership.hpp"
 #include "images/store/sync.hpp"
 #include "sandbox/base/error.hpp"
+#include "sandbox/base/new_file.hpp"
 #include "sandbox/base/progress.hpp"
 #include "sandbox/base/sha256.hpp"
 
@@ -126,11 +127,9 @@ fs::path Store::layer(const Json& recipe, const std::function<void(const fs::pat
   remember_outline(*this, draft, path);
   writable_folder(path.parent_path());
   sync_tree(draft);
-  sync_entry(answer_path(outline_question(path)));
-  sync_entry(cache_ / "answers");
   // Another machine that shares the store may have been quicker.
   if (::rename(draft.c_str(), path.c_str()) != 0 && errno != ENOTEMPTY) throw_errno("store a layer");
-  sync_entry(path.parent_path());
+  sync_folder(path.parent_path());
   return path;
 }
 
@@ -150,13 +149,13 @@ std::optional<Json> Store::recall(const Json& question, std::optional<Seconds> m
   }
 }
 
-void Store::remember(const Json& question, const Json& answer) {
+void Store::remember(const Json& question, const Json& answer, Durability durability) {
   leases_->announce();
   writable_folder(cache_ / "answers");
   const std::string text = json_text(answer);
   const fs::path path = answer_path(question);
   ::rmdir(path.c_str());  // damage of any other kind is renamed over
-  write_file(path, sha256(text) + '\n' + text, 0600);
+  write_file(path, sha256(text) + '\n' + text, 0600, durability);
 }
 
 fs::path Store::client_cache(std::string_view client) {

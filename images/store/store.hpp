@@ -54,7 +54,7 @@ class Store {
 
   // Answers that are slow to get, such as a resolution. They may vanish at any time.
   std::optional<Json> recall(const Json& question, std::optional<Seconds> max_age = std::nullopt) const;
-  void remember(const Json& question, const Json& answer);
+  void remember(const Json& question, const Json& answer, Durability durability = Durability::cache);
 
   // A lasting folder for a client's own cache.
   fs::path client_cache(std::string_view client);

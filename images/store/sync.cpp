@@ -7,18 +7,19 @@
 
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/fd.hpp"
+#include "sandbox/base/new_file.hpp"
 
 namespace reprobox::images {
 namespace {
 
-void expect_synced(int result, const fs::path& path) {
-  // EINVAL: this file system cannot sync such an entry.
-  if (result != 0 && errno != EINVAL) throw_errno(fmt::format("write {} to the disk", path.native()));
+void sync_file(const fs::path& path) {
+  // EINVAL: this file system cannot sync.
+  if (::fsync(open_file(path, O_RDONLY).get()) != 0 && errno != EINVAL) {
+    throw_errno(fmt::format("write {} to its disk", path.native()));
+  }
 }
 
 }  // namespace
-
-void sync_entry(const fs::path& path) { expect_synced(::fsync(open_file(path, O_RDONLY).get()), path); }
 
 // Each fsync waits for the disk, which for the thousands of files of a root would take longer than building it. One
 // syncfs covers them all, but also waits for what other programs have written, so a few files are synced one by one.
@@ -35,8 +36,8 @@ void sync_tree(const fs::path& folder) {
     const fs::file_status status = fs::symlink_status(entry, unreadable);
     one_by_one &= (fs::is_regular_file(status) || fs::is_directory(status)) && ::access(entry.c_str(), R_OK) == 0;
   }
-  if (!one_by_one) return expect_synced(::syncfs(open_file(folder, O_RDONLY).get()), folder);
-  for (const fs::path& entry : entries) sync_entry(entry);
+  if (!one_by_one) return sync_file_system(folder);
+  for (const fs::path& entry : entries) sync_file(entry);
 }
 
 }  // namespace reprobox::images

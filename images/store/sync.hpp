@@ -5,9 +5,6 @@
 
 namespace reprobox::images {
 
-// A file's content, or the names in a folder.
-void sync_entry(const fs::path& path);
-
 // A folder with all that is beneath it.
 void sync_tree(const fs::path& folder);
 

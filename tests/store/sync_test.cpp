@@ -16,10 +16,10 @@ int noted_sync(long call, int descriptor) {
 
 }  // namespace
 
-// NOLINTBEGIN(bugprone-reserved-identifier): the linker's --wrap asks for these names
+// NOLINTBEGIN(readability-identifier-naming): the linker's --wrap asks for these names
 extern "C" int __wrap_fsync(int descriptor) { return noted_sync(SYS_fsync, descriptor); }
 extern "C" int __wrap_syncfs(int descriptor) { return noted_sync(SYS_syncfs, descriptor); }
-// NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(readability-identifier-naming)
 
 namespace reprobox::images {
 namespace {
@@ -63,7 +63,7 @@ TEST_F(Syncing, ABatchWaitsForTheDiskTwiceHoweverLargeItIs) {
 
 TEST_F(Syncing, ALayerIsSyncedBeforeItIsNamedAndItsFolderAfter) {
   watch("layers");
-  store.layer("small", [](const fs::path& layer) { write_file(layer / "usr/file", "x"); });
+  store.layer("small", [](const fs::path& layer) { tests::shell(layer, "mkdir usr; echo x >usr/file"); });
   EXPECT_THAT(syncs, testing::IsSupersetOf({"file with 0", "usr with 0", "layer with 0", "answers with 0"}));
   EXPECT_EQ(syncs.back(), "layers with 1");
   store.layer("large", [](const fs::path& layer) { tests::shell(layer, "touch $(seq 100)"); });
