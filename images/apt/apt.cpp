@@ -8,6 +8,7 @@
 #include <set>
 
 #include "images/apt/control.hpp"
+#include "images/apt/download.hpp"
 #include "images/apt/install.hpp"
 #include "images/apt/solve.hpp"
 #include "images/apt/specs.hpp"
@@ -226,9 +227,17 @@ void fetch_debs(const Packages& packages, const std::function<DebianRelease()>& 
     if (is_stored(package.file)) context.store.blob(package.sha256);  // throws: no mirror has it
   }
   if (context.offline) throw missing_offline(missing);
-  AptClient apt(context, release(), arch, official);
-  const Fd downloading = context.store.lock("download " + apt.release().os() + ' ' + arch);
-  if (any_missing()) download_debs(apt, context.store, missing);
+  std::map<std::string, Packages> by_release;
+  for (const Package& package : missing) {
+    const std::optional<DebianRelease> other = release_of(package);
+    by_release[other ? other->os() : ""].push_back(package);
+  }
+  for (const auto& [os, group] : by_release) {
+    AptClient apt(context, os.empty() ? release() : *read_release(os), arch, official);
+    const Fd downloading = context.store.lock("download " + apt.release().os() + ' ' + arch);
+    missing = group;
+    if (any_missing()) download_debs(apt, context.store, missing);
+  }
 }
 
 }  // namespace reprobox::images

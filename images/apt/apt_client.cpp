@@ -2,17 +2,14 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <set>
 
+#include "images/apt/retirement.hpp"
 #include "images/store/free_space.hpp"
 #include "sandbox/base/error.hpp"
-#include "sandbox/base/progress.hpp"
 #include "sandbox/base/sha256.hpp"
 
 namespace reprobox::images {
 namespace {
-
-constexpr auto lists_stay_fresh = std::chrono::hours(1);
 
 // The rest of the host's configuration holds hooks and preferences that are meant for the host's own packages.
 std::string network_settings_in(const std::string& dump) {
@@ -26,36 +23,6 @@ std::string network_settings_in(const std::string& dump) {
     }
   }
   return settings;
-}
-
-std::string state_of_lists(const fs::path& folder) {
-  std::string state;
-  for (const fs::path& file : std::set<fs::path>(fs::directory_iterator(folder), {})) {
-    if (!fs::is_regular_file(file)) continue;
-    state += fmt::format("{} {} {}\n", file.filename().native(), fs::file_size(file),
-                         fs::last_write_time(file).time_since_epoch().count());
-  }
-  return state;
-}
-
-void write_if_different(const fs::path& file, const std::string& content) {
-  if (!fs::exists(file) || read_file(file) != content) write_file(file, content, 0600);
-}
-
-std::string remedy_for_lists(const std::string& errors, const std::string& vendor) {
-  // gpgv's words, and those of sqv, which apt 3 uses.
-  if (contains(errors, "NO_PUBKEY") || contains(errors, "Missing key")) {
-    return fmt::format(
-        "This machine's keyring may be older than that release. Update it, or name a newer one in REPROBOX_{}_KEYRING.",
-        to_upper(vendor));
-  }
-  if (contains(errors, "not valid yet")) return "Check this machine's clock.";
-  const bool retired = contains(errors, "have a Release file") || contains(errors, "has a Release file") ||
-                       contains(errors, "is expired");
-  return fmt::format("{} another mirror in REPROBOX_{}_MIRROR{}.",
-                     retired ? "An old release moves to its distribution's archive. Name that or"
-                             : "Check the network and the proxy, or name",
-                     to_upper(vendor), retired && vendor == "debian" ? " and REPROBOX_DEBIAN_SECURITY_MIRROR" : "");
 }
 
 Reply call_in_image(const Call& call, const Image& image, const Context& context,
@@ -87,36 +54,50 @@ Mirrors mirrors_on_host(const DebianRelease& release, const std::string& arch) {
 }
 
 std::optional<Error> obstacle_to_host_apt(const DebianRelease& release, const std::string& arch) {
-  const auto obstacle = [&](const std::string& what, const std::string& remedy) {
+  // skopeo comes first since it works everywhere: a distribution may not package another's keyring, or only an old one.
+  const auto obstacle = [&](const std::string& what, const std::string& alternative) {
     return Error(Fault::machine, fmt::format("cannot get {}: this machine has {}", release.os(), what),
-                 remedy + " skopeo, which fetches the official image.");
+                 fmt::format("Install skopeo, which fetches the official image{}.", alternative));
   };
-  if (!find_program("apt-get")) return obstacle("no apt", "Install");
+  const std::string setting = "REPROBOX_" + to_upper(release.vendor);
+  if (!find_program("apt-get")) return obstacle("no apt", "");
   const Mirrors mirrors = mirrors_on_host(release, arch);
   if (mirrors.main.empty()) {
     return obstacle("no mirror for it",
-                    fmt::format("Install debootstrap for its default, set {}_mirror, or install", release.vendor));
+                    fmt::format(", or debootstrap for its default mirror, or set {}_MIRROR", setting));
   }
   if (fs::exists(mirrors.keyring)) return std::nullopt;
   if (configured(release.vendor + "_keyring")) {
     throw Error(Fault::input,
                 fmt::format("{}_keyring is {}, which does not exist", release.vendor, mirrors.keyring.native()));
   }
-  return obstacle(
-      "no " + mirrors.keyring.native(),
-      fmt::format("Install {}, or", release.vendor == "debian" ? "debian-archive-keyring" : "ubuntu-keyring"));
+  return obstacle("no " + mirrors.keyring.native(),
+                  fmt::format(", or name a copy of that file in {}_KEYRING", setting));
 }
 
-AptClient::AptClient(Context& context, DebianRelease release, std::string arch, const OfficialImage& official)
-    : context_(context), release_(std::move(release)), arch_(std::move(arch)), scratch_(context.store.scratch()) {
+void AptClient::write_if_different(const fs::path& file, const std::string& content) {
+  if (!fs::exists(file) || read_file(file) != content) write_file(file, content, 0600, Durability::cache);
+}
+
+AptClient::AptClient(Context& context, DebianRelease release, std::string arch, OfficialImage official)
+    : context_(context),
+      release_(std::move(release)),
+      arch_(std::move(arch)),
+      official_(std::move(official)),
+      scratch_(context.store.scratch()) {
   if (find_program("apt-get")) mirrors_ = mirrors_on_host(release_, arch_);
   if (mirrors_.main.empty() || !fs::exists(mirrors_.keyring)) {
     const std::optional<Error> obstacle = obstacle_to_host_apt(release_, arch_);
     if (obstacle && !find_program("skopeo")) throw Error(*obstacle);
-    image_ = official(release_);
+    image_ = official_(release_);
     mirrors_ = find_mirrors(release_, arch_, [&] { return start({list_sources_command()}).out; });
     if (mirrors_.main.empty()) throw Error(obstacle.value());
   }
+  set_up();
+}
+
+void AptClient::set_up() {
+  mirrors_.retirement = {};
   // A keyring's own path may hold spaces, or lie outside the sandbox.
   const std::string keys = configured(release_.vendor + "_keyring") ? read_file(mirrors_.keyring) : "";
   const std::string identity =
@@ -128,16 +109,13 @@ AptClient::AptClient(Context& context, DebianRelease release, std::string arch, 
     mirrors_.keyring = lists_ / (keys.starts_with("-----") ? "keyring.asc" : "keyring.gpg");
     write_if_different(mirrors_.keyring, keys);
   }
+  recall_retirement(context_.store, mirrors_, release_);
   write_configuration(image_ ? "" : network_settings_in(call({{"apt-config", "dump"}}).out));
 }
 
 void AptClient::write_configuration(const std::string& network_settings) {
   for (const char* name : {"empty", "archives/partial"}) fs::create_directories(folder() / name);
-  write_file(folder() / "status", "");
-  // apt's cache of the lists is valid only while this file keeps its time.
-  write_if_different(
-      lists_ / "sources.list",
-      sources_list(mirrors_, release_, "signed-by=" + replace_all(mirrors_.keyring.native(), " ", "%20")));
+  write_file(folder() / "status", "", 0644, Durability::cache);
   write_file(folder() / "apt.conf",
              fmt::format(R"(
 Dir::Etc {{ main "{0}/none"; parts "{0}/empty"; sourcelist "{1}/sources.list"; sourceparts "{0}/empty";
@@ -154,35 +132,7 @@ APT::Get::Always-Include-Phased-Updates "true";  // else this machine's id has a
 Debug::NoLocking "true";
 {3})",
                          folder().native(), lists_.native(), arch_, network_settings),
-             0600);
-}
-
-void AptClient::load_lists(bool fresh) {
-  if (!lists_lock_) lists_lock_ = context_.store.lock(lists_.native());
-  const fs::path stamp = lists_ / "updated";
-  if (fs::exists(stamp) && read_file(stamp) == state_of_lists(lists_ / "lists")) {
-    const auto age = fs::file_time_type::clock::now() - fs::last_write_time(stamp);
-    if (context_.offline || (!fresh && age < lists_stay_fresh)) return;
-  } else {
-    // apt checks a list only when it arrives, so it would go on using a damaged one.
-    remove_tree(lists_ / "lists");
-  }
-  if (context_.offline) {
-    throw Error(Fault::machine, fmt::format("the store has no package lists of {} for {}", release_.os(), arch_),
-                "Run once without --offline, or use a bundle made with `reprobox pack --full`.");
-  }
-  progress::note(fmt::format("Reading the package lists of {} ({})", release_.os(), arch_));
-  fs::create_directories(lists_ / "lists/partial");
-  const Reply reply = run({"apt-get", "update", "-q", "--allow-releaseinfo-change"},
-                          [](std::string_view line) { progress::status(without_logins(std::string(line))); });
-  progress::status("");
-  // Before 2.2, apt only warns of a list that it could not get.
-  if (reply.status != 0 || contains(reply.err, "Failed to fetch")) {
-    throw Error(Fault::machine,
-                fmt::format("apt cannot get the package lists of {}:\n{}", release_.os(), apt_reason(reply)),
-                remedy_for_lists(reply.err, release_.vendor));
-  }
-  write_file(stamp, state_of_lists(lists_ / "lists"));
+             0600, Durability::cache);
 }
 
 Reply AptClient::run(const Strings& command, const std::function<void(std::string_view)>& on_line) {

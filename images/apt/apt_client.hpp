@@ -24,7 +24,7 @@ Mirrors mirrors_on_host(const DebianRelease& release, const std::string& arch);
 
 class AptClient {
  public:
-  AptClient(Context& context, DebianRelease release, std::string arch, const OfficialImage& official);
+  AptClient(Context& context, DebianRelease release, std::string arch, OfficialImage official);
 
   const DebianRelease& release() const { return release_; }
   const Mirrors& mirrors() const { return mirrors_; }
@@ -32,17 +32,27 @@ class AptClient {
   const fs::path& folder() const { return scratch_.path(); }
 
   // Gets the package lists, checked against the archive's keys, unless they are recent. They stay locked from then on.
+  // Where the host's keyring is older than the release, the official image's apt takes over.
   void load_lists(bool fresh = false);
+  // The same, but returns false instead of turning to that image.
+  bool try_to_load_lists(bool fresh);
 
   Reply run(const Strings& command, const std::function<void(std::string_view)>& on_line = {});
 
  private:
-  Reply start(const Call& call);
+  static void write_if_different(const fs::path& file, const std::string& content);
+
+  bool uses_host_keys() const { return !image_ && !configured(release_.vendor + "_keyring"); }
+  void set_up();
   void write_configuration(const std::string& network_settings);
+  void write_sources();
+  Reply update_lists();
+  Reply start(const Call& call);
 
   Context& context_;
   DebianRelease release_;
   std::string arch_;
+  OfficialImage official_;
   TemporaryFolder scratch_;
   std::optional<Image> image_;
   Mirrors mirrors_;

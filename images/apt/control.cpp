@@ -146,22 +146,28 @@ Package package_from(const Stanza& stanza) {
   return package;
 }
 
+std::optional<DebianRelease> release_of(const Package& package) { return read_release(detail_of(package, "release")); }
+
+void set_release_of(Package& package, const std::string& os) { package.details["release"] = os; }
+
+std::string control_text_of(const Package& package, const std::string& arch) {
+  std::string text;
+  const auto add = [&](std::string_view field, std::string_view value) {
+    if (!value.empty()) text += fmt::format("{}: {}\n", field, replace_all(value, "\n", " "));
+  };
+  add("Package", package.name);
+  add("Version", package.version);
+  add("Architecture", package.file.ends_with("_all.deb") ? "all" : arch);
+  add("Multi-Arch", detail_of(package, "multi_arch"));
+  add("Depends", join(package.depends, ", "));
+  add("Provides", detail_of(package, "provides"));
+  add("Breaks", detail_of(package, "conflicts"));
+  return text;
+}
+
 std::string dpkg_status_of(const Packages& packages, const std::string& arch) {
   std::string status;
-  const auto add = [&](std::string_view field, std::string_view value) {
-    if (!value.empty()) status += fmt::format("{}: {}\n", field, replace_all(value, "\n", " "));
-  };
-  for (const Package& package : packages) {
-    add("Package", package.name);
-    add("Status", "install ok installed");
-    add("Version", package.version);
-    add("Architecture", package.file.ends_with("_all.deb") ? "all" : arch);
-    add("Multi-Arch", detail_of(package, "multi_arch"));
-    add("Depends", join(package.depends, ", "));
-    add("Provides", detail_of(package, "provides"));
-    add("Breaks", detail_of(package, "conflicts"));
-    status += '\n';
-  }
+  for (const Package& package : packages) status += control_text_of(package, arch) + "Status: install ok installed\n\n";
   return status;
 }
 

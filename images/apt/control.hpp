@@ -2,10 +2,12 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "images/apt/release.hpp"
 #include "images/pins/manager.hpp"
 
 namespace reprobox::images {
@@ -17,6 +19,13 @@ std::string field_of(const Stanza& stanza, std::string_view name);
 
 // `depends` holds the clauses of Pre-Depends and Depends; `details` holds "provides", "conflicts" and "multi_arch".
 Package package_from(const Stanza& stanza);
+
+// The release whose mirror has the package, if that is not the root's own.
+std::optional<DebianRelease> release_of(const Package& package);
+void set_release_of(Package& package, const std::string& os);
+
+// The fields that apt needs to solve with it, each on a line.
+std::string control_text_of(const Package& package, const std::string& arch);
 
 // A dpkg status file in which these packages are installed.
 std::string dpkg_status_of(const Packages& packages, const std::string& arch);

@@ -2,6 +2,7 @@
 
 #include "images/apt/apt_client.hpp"
 #include "images/apt/deb.hpp"
+#include "images/apt/retirement.hpp"
 #include "images/archive/archive.hpp"
 #include "images/archive/folder_as_root.hpp"
 #include "images/store/damage.hpp"
@@ -28,6 +29,8 @@ constexpr std::string_view on_top_script = R"(
 if [ ! -e /usr/sbin/policy-rc.d ]; then
   printf '#!/bin/sh\nexit 101\n' >/usr/sbin/policy-rc.d && chmod 755 /usr/sbin/policy-rc.d
 fi
+# This package of Debian 12 refuses an older root, unless it is told that /usr is meant to stay as it is.
+if [ -e usr-is-merged.deb ] && [ ! -L /bin ]; then : >/etc/unsupported-skip-usrmerge-conversion; fi
 command -v apt-get >/dev/null || exec dpkg --force-unsafe-io --force-confold --install "$@"
 exec apt-get install --yes -q --reinstall --allow-downgrades --allow-change-held-packages --no-install-recommends \
   -o Dir::Etc::sourcelist=/dev/null -o Dir::Etc::sourceparts=/dev/null -o Dir::Cache::pkgcache= \
@@ -72,8 +75,13 @@ void merge_usr(const fs::path& layer, const std::string& arch) {
 }
 
 // So that apt works in a `setup` that has the network.
-void configure_apt(const FolderAsRoot& root, const DebianRelease& release, const std::string& arch) {
-  root.write("etc/apt/sources.list", without_logins(sources_list(mirrors_on_host(release, arch), release, "")));
+void configure_apt(const FolderAsRoot& root, const DebianRelease& release, const std::string& arch,
+                   const Store& store) {
+  Mirrors mirrors = mirrors_on_host(release, arch);
+  recall_retirement(store, mirrors, release);
+  const std::string options =
+      release.is_past_support() || mirrors.retirement.main_archived ? "check-valid-until=no" : "";
+  root.write("etc/apt/sources.list", without_logins(sources_list(mirrors, release, options)));
   root.write("etc/apt/apt.conf.d/10reprobox",
              "// The sandbox has one user.\nAPT::Sandbox::User \"root\";\nAPT::Install-Recommends \"false\";\n"
              "Acquire::Languages \"none\";\n");
@@ -99,7 +107,7 @@ void install_base(const Packages& packages, const DebianRelease& release, const 
   root.write("var/lib/dpkg/status", "");
   root.write("var/lib/dpkg/available", "");
   root.write("usr/sbin/policy-rc.d", "#!/bin/sh\nexit 101\n", 0755);
-  configure_apt(root, release, image.arch);
+  configure_apt(root, release, image.arch, context.store);
 
   const TemporaryFolder nothing = context.store.scratch();
   Image empty = image;

@@ -1,8 +1,10 @@
 #include "images/apt/mirrors.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "images/client/client.hpp"
 #include "sandbox/base/error.hpp"
-#include "sandbox/spec/spec.hpp"
 
 namespace reprobox::images {
 namespace {
@@ -22,18 +24,44 @@ std::string first_mirror_in(const std::string& uri) {
   return "";
 }
 
-// Third parties also name suites after a release, but none of them serves its -updates or -security.
-std::string source_serving(const std::string& sources, const std::string& vendor, std::string_view suffix) {
+struct AptSource {
+  std::string arch;
+  std::string uri;
+};
+
+// Third parties also name suites after a release, but none of them serves its -updates or -security. These do, with
+// other packages than the archive's own.
+bool is_side_archive(const std::string& uri) {
+  return contains(uri, "snapshot") || contains(uri, "esm.") || contains(uri, "ddebs") || contains(uri, "-debug");
+}
+
+std::vector<AptSource> sources_of_suite(const std::string& sources, const std::string& vendor,
+                                        std::string_view suffix) {
+  std::vector<AptSource> found;
   for (const std::string& line : split_lines(sources)) {
     const Strings words = split(line);
-    if (words.size() != 2 || !words[0].ends_with(suffix) || contains(words[1], "snapshot") ||
-        contains(words[1], "esm."))
-      continue;
+    if (words.size() != 3 || !words[0].ends_with(suffix) || words[1] == "all" || is_side_archive(words[2])) continue;
     const std::string name = words[0].substr(0, words[0].size() - suffix.size());
     if (is_codename_of(vendor, name) || (vendor == "debian" && name.ends_with("stable")))
-      return first_mirror_in(words[1]);
+      found.push_back({words[1], words[2]});
   }
-  return "";
+  return found;
+}
+
+// After `dpkg --add-architecture`, apt lists every source for the new one too, whether or not it has its packages.
+std::string source_serving(const std::vector<AptSource>& sources, const DebianRelease& release,
+                           const std::string& arch) {
+  const auto has_ports = [&](const AptSource& source) {
+    return contains(source.uri, "ports") || std::ranges::none_of(sources, [&](const AptSource& other) {
+             return other.uri == source.uri && !is_port(release, other.arch);
+           });
+  };
+  const AptSource* best = nullptr;
+  for (const AptSource& source : sources) {
+    if (release.vendor == "ubuntu" && has_ports(source) != is_port(release, arch)) continue;
+    if (best == nullptr || (best->arch != arch && source.arch == arch)) best = &source;
+  }
+  return best == nullptr ? "" : first_mirror_in(best->uri);
 }
 
 // These tools cannot be asked for their defaults, but they are scripts that assign them.
@@ -52,6 +80,16 @@ std::string bootstrap_default(std::string_view ending) {
   return "";
 }
 
+// debootstrap's script for a release that was retired long ago names the archive.
+std::string bootstrap_archive(const std::string& vendor) {
+  const fs::path script = fs::path("/usr/share/debootstrap/scripts") / (vendor == "debian" ? "etch" : "feisty");
+  for (const std::string& line : fs::exists(script) ? split_lines(read_file(script)) : Strings{}) {
+    const Strings words = split(line);
+    if (words.size() == 2 && words[0] == "default_mirror" && words[1].ends_with('/' + vendor)) return words[1];
+  }
+  return "";
+}
+
 std::string checked_url(std::string url, const std::string& key) {
   if (!url.empty() && (!contains(url, ":/") || split(url).size() != 1)) {
     throw Error(Fault::input, fmt::format("{} is '{}', which is not a URL", key, without_logins(url)),
@@ -61,14 +99,32 @@ std::string checked_url(std::string url, const std::string& key) {
   return url;
 }
 
+// Whoever has named a mirror may want no other contacted, so the archive stands in for that one only if it is named
+// too.
+std::string archive_behind(const std::string& mirror_key, const std::string& vendor) {
+  const std::string key = vendor + "_archive_mirror";
+  if (const auto named = configured(key)) return to_lower(*named) == "none" ? "" : checked_url(*named, key);
+  return configured(mirror_key) ? "" : bootstrap_archive(vendor);
+}
+
 }  // namespace
 
+std::string Mirrors::security_now() const {
+  if (retirement.security_gone) return "";
+  return retirement.security_archived ? security_archive : security;
+}
+
 std::string Mirrors::url_of(const std::string& file) const {
-  return (file.starts_with("pool/updates/") && !security.empty() ? security : main) + '/' + file;
+  return (file.starts_with("pool/updates/") && !security_now().empty() ? security_now() : main_now()) + '/' + file;
 }
 
 Strings list_sources_command() {
-  return {"apt-get", "indextargets", "--no-release-info", "--format", "$(RELEASE) $(REPO_URI)", "Identifier: Packages"};
+  return {"apt-get",
+          "indextargets",
+          "--no-release-info",
+          "--format",
+          "$(RELEASE) $(ARCHITECTURE) $(REPO_URI)",
+          "Identifier: Packages"};
 }
 
 Mirrors find_mirrors(const DebianRelease& release, const std::string& arch,
@@ -77,9 +133,9 @@ Mirrors find_mirrors(const DebianRelease& release, const std::string& arch,
   const auto find = [&](const std::string& key, std::string_view suffix, std::string_view ending) {
     std::string url = configured(key).value_or("");
     if (to_lower(url) == "none") return std::string();
-    if (url.empty() && is_port(release, arch) == is_port(release, sandbox::host_arch())) {
+    if (url.empty()) {
       if (!sources) sources = apt_sources();
-      url = source_serving(*sources, release.vendor, suffix);
+      url = source_serving(sources_of_suite(*sources, release.vendor, suffix), release, arch);
     }
     return checked_url(url.empty() ? bootstrap_default(ending) : url, key);
   };
@@ -92,9 +148,13 @@ Mirrors find_mirrors(const DebianRelease& release, const std::string& arch,
       if (const std::string usual = bootstrap_default("/debian"); !usual.empty())
         mirrors.security = usual + "-security";
     }
+    mirrors.main_archive = archive_behind("debian_mirror", "debian");
+    const std::string archive = archive_behind("debian_security_mirror", "debian");
+    if (!archive.empty()) mirrors.security_archive = archive + "-security";
   } else {
-    mirrors.main = is_port(release, arch) ? find("ubuntu_ports_mirror", "-updates", "/ubuntu-ports")
-                                          : find("ubuntu_mirror", "-updates", "/ubuntu");
+    const std::string key = is_port(release, arch) ? "ubuntu_ports_mirror" : "ubuntu_mirror";
+    mirrors.main = find(key, "-updates", is_port(release, arch) ? "/ubuntu-ports" : "/ubuntu");
+    mirrors.main_archive = mirrors.security_archive = archive_behind(key, "ubuntu");
     mirrors.security = mirrors.main;
   }
   mirrors.components =
@@ -106,15 +166,14 @@ Mirrors find_mirrors(const DebianRelease& release, const std::string& arch,
 }
 
 std::string sources_list(const Mirrors& mirrors, const DebianRelease& release, const std::string& options) {
-  const auto line = [&](const std::string& url, std::string_view suffix) {
+  const auto line = [&](const std::string& url, const std::string& suite) {
     if (url.empty()) return std::string();
-    return fmt::format("deb {}{} {}{} {}\n", options.empty() ? "" : '[' + options + "] ", url, release.codename, suffix,
-                       mirrors.components);
+    return fmt::format("deb {}{} {} {}\n", options.empty() ? "" : '[' + options + "] ", url, suite, mirrors.components);
   };
-  if (release.is_rolling()) return line(mirrors.main, "");
-  const bool old_layout = release.codename == "stretch" || release.codename == "buster";
-  return line(mirrors.main, "") + line(mirrors.main, "-updates") +
-         line(mirrors.security, old_layout ? "/updates" : "-security");
+  if (release.is_rolling()) return line(mirrors.main, release.codename);
+  return line(mirrors.main_now(), release.codename) +
+         line(mirrors.retirement.updates_gone ? "" : mirrors.main_now(), release.codename + "-updates") +
+         line(mirrors.security_now(), release.security_suite());
 }
 
 }  // namespace reprobox::images

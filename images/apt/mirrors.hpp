@@ -10,12 +10,27 @@
 
 namespace reprobox::images {
 
+// Where the suites of an old release have gone. See retirement.hpp.
+struct Retirement {
+  bool main_archived = false;
+  bool security_archived = false;
+  bool updates_gone = false;
+  bool security_gone = false;
+
+  bool operator==(const Retirement&) const = default;
+};
+
 struct Mirrors {
   std::string main;
   std::string security;  // empty if there is none
   std::string components;
   fs::path keyring;
+  std::string main_archive;  // these are empty too if there is none
+  std::string security_archive;
+  Retirement retirement;
 
+  std::string main_now() const { return retirement.main_archived ? main_archive : main; }
+  std::string security_now() const;
   std::string url_of(const std::string& file) const;
 };
 

@@ -58,6 +58,15 @@ bool DebianRelease::has_merged_usr() const {
   return std::ranges::count(split_usr, codename) == 0;
 }
 
+bool DebianRelease::is_past_support() const {
+  return codename == "jessie" || codename == "stretch" || codename == "buster" || codename == "bullseye";
+}
+
+std::string DebianRelease::security_suite() const {
+  const bool old_layout = codename == "jessie" || codename == "stretch" || codename == "buster";
+  return codename + (old_layout ? "/updates" : "-security");
+}
+
 std::optional<DebianRelease> read_release(std::string_view os) {
   const Strings words = split(to_lower(os), ": \t");
   if (words.empty() || (words[0] != "debian" && words[0] != "ubuntu")) return std::nullopt;

@@ -17,6 +17,9 @@ struct DebianRelease {
   std::string os() const { return vendor + ':' + codename; }
   // Whether /bin, /sbin and /lib are links into /usr, as in the official image.
   bool has_merged_usr() const;
+  // Whether it is known to get no more fixes.
+  bool is_past_support() const;
+  std::string security_suite() const;
   bool is_rolling() const { return codename == "sid"; }
 };
 

@@ -8,8 +8,6 @@
 #include "images/apt/specs.hpp"
 #include "images/pins/nearest_versions.hpp"
 #include "images/pins/stored_file.hpp"
-#include "sandbox/base/progress.hpp"
-#include "sandbox/base/sha256.hpp"
 
 namespace reprobox::images {
 namespace {
@@ -40,13 +38,6 @@ std::map<std::string, Strings> versions_matching(AptClient& apt, const std::stri
   return found;
 }
 
-std::string nearest_on_offer(AptClient& apt, const std::string& name, const std::string& version) {
-  const Strings versions = published_versions(apt, name);
-  if (versions.empty()) return fmt::format("{} has no version of {} now.", apt.release().os(), name);
-  const Strings nearest = nearest_versions(versions, version, compare_debian_versions);
-  return fmt::format("The nearest that {} has: {}.", apt.release().os(), listed(nearest));
-}
-
 Error unknown_package(AptClient& apt, const std::string& name, const std::string& reason) {
   const std::optional<std::string> nearest =
       nearest_word(name, split(apt.run({"apt-cache", "pkgnames", "--", name.substr(0, 1)}).out));
@@ -55,31 +46,13 @@ Error unknown_package(AptClient& apt, const std::string& name, const std::string
           nearest ? fmt::format("Did you mean {}?", *nearest) : "Check its name in this release."};
 }
 
-Error refusal(AptClient& apt, const Reply& reply) {
-  constexpr std::string_view unknown = "E: Unable to locate package ";
-  if (const std::size_t at = reply.err.find(unknown); at != std::string::npos) {
-    return unknown_package(apt, split(reply.err.substr(at + unknown.size())).at(0), apt_reason(reply));
-  }
-  // apt has one exit status for every failure.
-  const Strings verdicts{"unmet dependencies",        "unable to satisfy dependencies",
-                         "no installation candidate", "was not found",
-                         "essential packages",        "essential system"};
-  const bool cannot_be_met =
-      contains(reply.out, verdicts[0]) ||
-      std::ranges::any_of(verdicts, [&](const std::string& words) { return contains(to_lower(reply.err), words); });
-  const std::size_t providers = reply.out.find("is a virtual package provided by");
-  return {cannot_be_met ? Fault::environment : Fault::machine,
-          fmt::format("apt cannot install these packages on {}:\n{}", apt.release().os(), apt_reason(reply)),
-          providers == std::string::npos ? "" : "It " + trim(reply.out.substr(providers, 600))};
-}
-
 // Each line reads 'URI' NAME_VERSION_ARCH.deb SIZE SHA256:HASH.
 Packages ask_apt(AptClient& apt, const Strings& wanted, const Packages& local = {}) {
   Strings command{
       "apt-get", "install", "--print-uris", "--yes", "-q", "--allow-downgrades", "--allow-change-held-packages", "--"};
   command.insert(command.end(), wanted.begin(), wanted.end());
   const Reply reply = apt.run(command);
-  if (reply.status != 0) throw refusal(apt, reply);
+  if (reply.status != 0) throw refusal_of_apt(apt, reply);
 
   Strings chosen;
   std::set<std::string> hashes;
@@ -125,25 +98,25 @@ Package local_package(const AptSpec& spec, Store& store, const fs::path& copy) {
   return package;
 }
 
-[[noreturn]] void explain_failed_download(AptClient& apt, const Packages& failed, const Reply& reply) {
-  if (contains(reply.err, "404") || contains(reply.err, "File not found")) {
-    apt.load_lists(true);
-    for (const Package& package : failed) {
-      if (std::ranges::count(published_versions(apt, package.name), package.version) > 0) continue;
-      throw Error(Fault::environment,
-                  fmt::format("version {} of {} is gone from the mirror", package.version, package.name),
-                  nearest_on_offer(apt, package.name, package.version) +
-                      " Resolve afresh with `reprobox lock`, or ask for a bundle made with `reprobox pack --full`.");
-    }
-  }
-  throw Error(Fault::machine,
-              fmt::format("apt cannot download {} {}:\n{}", failed[0].name, failed[0].version, apt_reason(reply)),
-              contains(reply.err, "Hash Sum mismatch") || contains(reply.err, "unexpected size")
-                  ? "The mirror's file is not the one that was pinned. Try another mirror, or write the lock again."
-                  : "Check the network and the proxy, and try again. What arrived is kept.");
-}
-
 }  // namespace
+
+Error refusal_of_apt(AptClient& apt, const Reply& reply) {
+  constexpr std::string_view unknown = "E: Unable to locate package ";
+  if (const std::size_t at = reply.err.find(unknown); at != std::string::npos) {
+    return unknown_package(apt, split(reply.err.substr(at + unknown.size())).at(0), apt_reason(reply));
+  }
+  // apt has one exit status for every failure.
+  const Strings verdicts{"unmet dependencies",        "unable to satisfy dependencies",
+                         "no installation candidate", "was not found",
+                         "essential packages",        "essential system"};
+  const bool cannot_be_met =
+      contains(reply.out, verdicts[0]) ||
+      std::ranges::any_of(verdicts, [&](const std::string& words) { return contains(to_lower(reply.err), words); });
+  const std::size_t providers = reply.out.find("is a virtual package provided by");
+  return {cannot_be_met ? Fault::environment : Fault::machine,
+          fmt::format("apt cannot install these packages on {}:\n{}", apt.release().os(), apt_reason(reply)),
+          providers == std::string::npos ? "" : "It " + trim(reply.out.substr(providers, 600))};
+}
 
 Packages solve_base(AptClient& apt) {
   Strings wanted{"?essential", "apt", "mawk"};
@@ -153,7 +126,7 @@ Packages solve_base(AptClient& apt) {
 }
 
 Packages solve_on_top(AptClient& apt, Store& store, const Strings& specs, const std::string& status) {
-  write_file(apt.folder() / "status", status);
+  write_file(apt.folder() / "status", status, 0644, Durability::cache);
   std::map<std::string, std::string> present;  // a virtual package has no version
   for (const Stanza& stanza : read_stanzas(status)) {
     if (!field_of(stanza, "Status").ends_with(" installed")) continue;
@@ -171,7 +144,7 @@ Packages solve_on_top(AptClient& apt, Store& store, const Strings& specs, const 
     if (!spec.blob.empty()) local.push_back(local_package(spec, store, wanted.back()));
     if (!spec.version.empty()) preferences += preference_for(apt, spec);
   }
-  write_file(apt.folder() / "preferences", preferences);
+  write_file(apt.folder() / "preferences", preferences, 0644, Durability::cache);
 
   Packages packages = ask_apt(apt, wanted, local);
   std::erase_if(packages, [&](const Package& package) {
@@ -191,37 +164,13 @@ Packages solve_on_top(AptClient& apt, Store& store, const Strings& specs, const 
 
 Strings published_versions(AptClient& apt, const std::string& name) { return versions_matching(apt, name)[name]; }
 
-std::map<std::string, Strings> all_published_versions(AptClient& apt) { return versions_matching(apt, "?true"); }
-
-void download_debs(AptClient& apt, Store& store, const Packages& packages) {
-  Strings command{"/usr/lib/apt/apt-helper", "-q", "download-file"};
-  for (const Package& package : packages) {
-    if (!package.file.starts_with("pool/") || !package.file.ends_with(".deb") ||
-        package.file.find_first_of("%?#") != std::string::npos) {
-      throw Error(
-          Fault::input,
-          fmt::format("the lock gives {} the file {}, which is not in a mirror's pool", package.name, package.file),
-          "Write the lock again with `reprobox lock`.");
-    }
-    command.insert(command.end(),
-                   {apt.mirrors().url_of(package.file), apt.folder() / package.sha256, "SHA256:" + package.sha256});
-  }
-  std::size_t started = 0;
-  const Reply reply = apt.run(command, [&](std::string_view line) {
-    if (!line.starts_with("Get:")) return;
-    progress::status(
-        fmt::format("Downloading {} of {} apt packages", std::min(++started, packages.size()), packages.size()));
-  });
-  progress::status("");
-
-  Packages failed;
-  for (const Package& package : packages) {
-    const fs::path file = apt.folder() / package.sha256;
-    if (fs::exists(file) && sha256_of_file(file) == package.sha256) store.add_file(file);
-    if (!store.has_blob(package.sha256)) failed.push_back(package);
-    fs::remove(file);
-  }
-  if (!failed.empty()) explain_failed_download(apt, failed, reply);
+std::string nearest_on_offer(AptClient& apt, const std::string& name, const std::string& version) {
+  const Strings versions = published_versions(apt, name);
+  if (versions.empty()) return fmt::format("{} has no version of {} now.", apt.release().os(), name);
+  const Strings nearest = nearest_versions(versions, version, compare_debian_versions);
+  return fmt::format("The nearest that {} has: {}.", apt.release().os(), listed(nearest));
 }
+
+std::map<std::string, Strings> all_published_versions(AptClient& apt) { return versions_matching(apt, "?true"); }
 
 }  // namespace reprobox::images

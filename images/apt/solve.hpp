@@ -1,4 +1,4 @@
-// Asks apt which packages to install, and gets their files.
+// Asks apt which packages to install.
 #pragma once
 
 #include <string>
@@ -19,7 +19,10 @@ Strings published_versions(AptClient& apt, const std::string& name);
 // The same for every package at once.
 std::map<std::string, Strings> all_published_versions(AptClient& apt);
 
-// Into the store. Files that arrived whole are kept even if others fail.
-void download_debs(AptClient& apt, Store& store, const Packages& packages);
+// A sentence that names the published versions nearest to this one.
+std::string nearest_on_offer(AptClient& apt, const std::string& name, const std::string& version);
+
+// Why `apt-get install` failed: an environment fault if the packages cannot be had together.
+Error refusal_of_apt(AptClient& apt, const Reply& reply);
 
 }  // namespace reprobox::images

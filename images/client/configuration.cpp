@@ -19,7 +19,7 @@ std::optional<std::string> variable_value(const std::string& name) {
 constexpr std::string_view setting_names =
     "debian_mirror debian_security_mirror debian_components debian_keyring debian_image "
     "ubuntu_mirror ubuntu_ports_mirror ubuntu_components ubuntu_keyring ubuntu_image "
-    "slurm_options slurm_shared slurm_store";
+    "debian_archive_mirror ubuntu_archive_mirror registries slurm_options slurm_shared slurm_store";
 
 }  // namespace
 
@@ -49,8 +49,9 @@ std::map<std::string, std::string> read_configuration(const fs::path& file) {
                                 nearest ? "did you mean " + *nearest + "?" : "they are " + listed(known)));
       }
       if (entry.second.IsNull()) continue;
-      if (!entry.second.IsScalar()) throw fault(entry.first.Mark(), name + " takes one value");
-      if (!values.emplace(name, trim(entry.second.Scalar())).second)
+      const bool is_list = name == "registries" && entry.second.IsSequence();
+      if (!entry.second.IsScalar() && !is_list) throw fault(entry.first.Mark(), name + " takes one value");
+      if (!values.emplace(name, is_list ? join(entry.second.as<Strings>(), " ") : trim(entry.second.Scalar())).second)
         throw fault(entry.first.Mark(), name + " is set twice");
     }
     return values;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "images/client/client.hpp"
+#include "images/roots/registry_access.hpp"
 #include "images/store/free_space.hpp"
 #include "sandbox/base/progress.hpp"
 #include "sandbox/base/sha256.hpp"
@@ -24,8 +25,8 @@ std::string source_for(const ImageReference& reference) {
          ImageReference{reference.repository, reference.sha256.empty() ? reference.tag : "", reference.sha256}.text();
 }
 
-// The name may be a stranger's choice, and needs no grant.
-void announce_contact(const ImageReference& reference, std::string_view action) {
+void begin_contact(const ImageReference& reference, std::string_view action, const Grants& grants) {
+  require_grant_for_registry(reference, grants);
   progress::note(fmt::format("{} the image {}: contacting {}, with your login there if you have one", action,
                              reference.text(), reference.registry()));
 }
@@ -102,7 +103,7 @@ ImageReference read_reference(const std::string& text) {
 
 Packages pin_image(const ImageReference& reference, const std::string& arch, Context& context) {
   if (context.offline) throw missing_offline({{.name = reference.text()}});
-  announce_contact(reference, "Looking up");
+  begin_contact(reference, "Looking up", context.grants);
   std::string text = raw_manifest(reference);
   Json manifest = parse_json(text, "the image's manifest");
   while (manifest.contains("manifests")) {
@@ -134,7 +135,11 @@ void fetch_image(const ImageReference& reference, const Packages& pinned, Contex
   const Fd downloading = context.store.lock("download " + exact.sha256);
   if (!any_missing()) return;
 
-  announce_contact(reference, "Downloading");
+  begin_contact(reference, "Downloading", context.grants);
+  const bool is_known = context.store.has_blob(exact.sha256);
+  require_grant_for_addresses(
+      exact, is_known ? read_file(context.store.blob(exact.sha256), 4 * mebibyte) : raw_manifest(exact),
+      context.grants);
   const TemporaryFolder scratch = context.store.scratch();
   // dir: takes every blob and manifest as it is. --preserve-digests is newer than the skopeo of Ubuntu 22.04.
   Strings command{"skopeo", "--tmpdir", scratch.path(), "copy", "--retry-times=3"};

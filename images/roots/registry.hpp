@@ -20,6 +20,8 @@ struct ImageReference {
 // Reads [HOST[:PORT]/]NAME[:TAG][@sha256:HASH]. Anything else is an input fault.
 ImageReference read_reference(const std::string& text);
 
+// Both of these ask for the grants that they need, and only if they contact a host.
+
 // The image's config, layer-001 and so on, and its manifest, whose hash is its digest. Downloads only manifests.
 Packages pin_image(const ImageReference& reference, const std::string& arch, Context& context);
 

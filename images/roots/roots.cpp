@@ -133,8 +133,8 @@ Packages Roots::resolve(const std::string& os, const std::string& arch) {
     progress::note(fmt::format("Using the official image, as apt {}", obstacle->what()));
   } else if (release) {
     AptClient apt(context_, *release, arch, official_images());
-    apt.load_lists(context_.fresh);
-    return solve_base(apt);
+    if (apt.try_to_load_lists(context_.fresh)) return solve_base(apt);
+    progress::note(fmt::format("Using the official image, as this machine's keyring lacks the keys of {}", os));
   }
   return pin_image(reference_for(os), arch, context_);
 }

@@ -5,6 +5,7 @@
 
 #include "images/apt/mirrors.hpp"
 #include "images/apt/specs.hpp"
+#include "images/client/client.hpp"
 #include "tests/image_support/workshop.hpp"
 
 namespace reprobox::images {
@@ -97,11 +98,43 @@ TEST(DebianMirrors, AreTheHostsOwnAndNotAThirdPartys) {
   const tests::ScopedVariable no_mirror("REPROBOX_DEBIAN_MIRROR", std::nullopt);
   const tests::ScopedVariable no_security("REPROBOX_DEBIAN_SECURITY_MIRROR", std::nullopt);
   const Mirrors mirrors = find_mirrors({"debian", "trixie"}, "arm64", [] {
-    return "bookworm http://vendor.example.invalid/debian/\njammy-updates http://example.invalid/ubuntu/\n"
-           "bookworm-updates http://example.invalid/debian/\nbookworm-security http://example.invalid/security/\n";
+    return "bookworm amd64 http://vendor.example.invalid/debian/\njammy-updates amd64 http://example.invalid/ubuntu/\n"
+           "bookworm-updates amd64 http://example.invalid/debian/\n"
+           "bookworm-security amd64 http://example.invalid/security/\n";
   });
   EXPECT_EQ(mirrors.url_of("pool/main/a.deb"), "http://example.invalid/debian/pool/main/a.deb");
   EXPECT_EQ(mirrors.url_of("pool/updates/main/a.deb"), "http://example.invalid/security/pool/updates/main/a.deb");
+}
+
+TEST(DebianMirrors, AreTheMainArchiveOfTheRightArchitecture) {
+  if (!tests::have_program("apt-get")) GTEST_SKIP() << "needs apt";
+  const TemporaryFolder folder;
+  const tests::ScopedVariable no_file("REPROBOX_CONFIG", "/dev/null");
+  const tests::ScopedVariable no_mirror("REPROBOX_UBUNTU_MIRROR", std::nullopt);
+  const tests::ScopedVariable no_ports("REPROBOX_UBUNTU_PORTS_MIRROR", std::nullopt);
+  const tests::ScopedVariable configuration("APT_CONFIG", folder.path() / "apt.conf");
+  write_file(folder.path() / "apt.conf", fmt::format(R"(Dir::Etc "{0}"; Dir::Cache "{0}"; APT::Architecture "amd64";
+                                                        APT::Architectures {{ "amd64"; "arm64"; }};)",
+                                                     folder.path().native()));
+  Strings lines{"deb [arch=arm64] http://arm.example.invalid/ubuntu jammy-updates main",
+                "deb http://ddebs.example.invalid jammy-updates main",
+                "deb http://example.invalid/ubuntu jammy-updates main"};
+  do {
+    write_file(folder.path() / "sources.list", join(lines, "\n"));
+    const auto sources = [] { return call({list_sources_command()}).out; };
+    EXPECT_EQ(find_mirrors({"ubuntu", "noble"}, "amd64", sources).main, "http://example.invalid/ubuntu");
+    EXPECT_EQ(find_mirrors({"ubuntu", "noble"}, "arm64", sources).main, "http://arm.example.invalid/ubuntu");
+  } while (std::next_permutation(lines.begin(), lines.end()));
+}
+
+TEST(DebianMirrors, HaveAnArchiveBehindThemUnlessTheUserNamedThem) {
+  if (!tests::have_program("debootstrap")) GTEST_SKIP() << "needs debootstrap";
+  const tests::ScopedVariable no_file("REPROBOX_CONFIG", "/dev/null");
+  const tests::ScopedVariable no_mirror("REPROBOX_DEBIAN_MIRROR", std::nullopt);
+  const auto archive = [] { return find_mirrors({"debian", "buster"}, "amd64", [] { return ""; }).main_archive; };
+  EXPECT_THAT(archive(), testing::AllOf(testing::HasSubstr("//archive."), testing::EndsWith("/debian")));
+  const tests::ScopedVariable named("REPROBOX_DEBIAN_MIRROR", "http://example.invalid/debian");
+  EXPECT_EQ(archive(), "");
 }
 
 TEST(DebianMirrors, FallBackOnTheBootstrapToolsDefault) {

@@ -1,4 +1,5 @@
 // Whatever goes wrong, the next run works or the error says what to do.
+#include "images/apt/apt_client.hpp"
 #include "own_mirror.hpp"
 
 namespace reprobox::images {
@@ -25,6 +26,38 @@ TEST_F(OwnMirror, AnUnreachableMirrorGivesAptsReason) {
   EXPECT_EQ(error.fault(), Fault::machine);
   EXPECT_THAT(error.what(), HasSubstr("does not have a Release file"));
   EXPECT_THAT(error.remedy(), HasSubstr("An old release moves"));
+}
+
+TEST_F(OwnMirror, AReleaseIsFollowedToTheArchiveWhichHasNoUpdatesSuite) {
+  set_variable("REPROBOX_DEBIAN_SECURITY_MIRROR", address());
+  set_variable("REPROBOX_DEBIAN_ARCHIVE_MIRROR", address() + "/old");
+  const Packages locked = resolve({"tool"});
+  tests::shell(archive.path(), R"(mkdir -p old/dists old-security/dists; mv pool old; mv dists/bookworm old/dists
+                                  mv dists/bookworm-security old-security/dists; rm -r dists)");
+  EXPECT_EQ(output(locked, "cat /usr/share/tool.version"), "1:2.0~rc1+b1\n");
+  EXPECT_EQ(output(resolve({"extra"}), "cat /usr/share/extra.version"), "1\n");
+  EXPECT_THAT(tests::shell(home.path(), "ls clients/apt/*/lists"), HasSubstr("old-security_dists_bookworm-security"));
+}
+
+TEST_F(OwnMirror, ARetiredReleaseDoesWithItsMainSuiteThoughThatHasExpired) {
+  set_variable("REPROBOX_DEBIAN_SECURITY_MIRROR", address());
+  root.os = "debian:buster";
+  EXPECT_EQ(resolve({"extra"}).size(), 1);
+}
+
+TEST_F(OwnMirror, ASupportedReleaseNeverGoesWithoutItsSecurityFixes) {
+  set_variable("REPROBOX_DEBIAN_SECURITY_MIRROR", address() + "/mistyped");
+  EXPECT_THAT(tests::error_of([&] { resolve({"extra"}); }).what(), HasSubstr("bookworm-security"));
+}
+
+TEST_F(OwnMirror, AMissingKeyringHasARemedyThatEveryHostCanFollow) {
+  EXPECT_TRUE(tests::Forked([&] {
+                tests::mount_tmpfs("/usr/share/keyrings", "size=4k");
+                const tests::ScopedVariable unset("REPROBOX_UBUNTU_KEYRING", std::nullopt);
+                EXPECT_THAT(
+                    obstacle_to_host_apt({"ubuntu", "noble"}, root.arch).value().remedy(),
+                    testing::AllOf(testing::StartsWith("Install skopeo"), HasSubstr("REPROBOX_UBUNTU_KEYRING")));
+              }).passed());
 }
 
 TEST_F(OwnMirror, AVersionThatIsGoneNamesTheNearest) {

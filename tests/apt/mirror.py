@@ -50,13 +50,22 @@ def build(name, version, fields, postinst):
 def publish(stanzas):
     arch = run("dpkg", "--print-architecture").decode().strip()
     index = "".join(stanzas.values()).encode()
-    for suite in ("bookworm", "bookworm-updates", "noble", "noble-updates", "noble-security"):
+    for suite in (
+        "bookworm",
+        "bookworm-updates",
+        "bookworm-security",
+        "buster",
+        "noble",
+        "noble-updates",
+        "noble-security",
+    ):
         folder = Path("dists", suite)
         (folder / f"main/binary-{arch}").mkdir(parents=True, exist_ok=True)
         (folder / f"main/binary-{arch}/Packages").write_bytes(index)
         (folder / "Release").write_text(
             f"Codename: {suite}\nDate: Mon, 01 Jan 2024 00:00:00 UTC\nArchitectures: {arch}\nComponents: main\n"
-            f"SHA256:\n {hashlib.sha256(index).hexdigest()} {len(index)} main/binary-{arch}/Packages\n"
+            + ("Valid-Until: Tue, 02 Jan 2024 00:00:00 UTC\n" if suite == "buster" else "")
+            + f"SHA256:\n {hashlib.sha256(index).hexdigest()} {len(index)} main/binary-{arch}/Packages\n"
         )
         (folder / "InRelease").write_bytes(run("gpg", "--clearsign", "--output", "-", folder / "Release"))
     run("gpgconf", "--kill", "gpg-agent")

@@ -12,8 +12,9 @@ void OwnMirror::SetUp() {
       Call{.command = {"python3", tests::source_folder() / "tests/apt/mirror.py"}, .folder = archive.path()});
   const std::string port = next_line();
   ASSERT_TRUE(parse_number(port)) << "the mirror did not start";
+  address_ = "http://me:secret@127.0.0.1:" + port;
   for (const std::string vendor : {"DEBIAN", "UBUNTU"}) {
-    set_variable("REPROBOX_" + vendor + "_MIRROR", "http://me:secret@127.0.0.1:" + port);
+    set_variable("REPROBOX_" + vendor + "_MIRROR", address_);
     set_variable("REPROBOX_" + vendor + "_KEYRING", archive.path() / "keyring.gpg");
     set_variable("REPROBOX_" + vendor + "_COMPONENTS", "main");
   }

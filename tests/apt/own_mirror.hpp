@@ -21,6 +21,8 @@ class OwnMirror : public testing::Test {
   // "cut", "stall" or "wrong", for the package `tool`; empty for none.
   void set_fault(const std::string& fault);
   void withdraw(const std::string& file);
+  // With its login.
+  std::string address() const { return address_; }
   Strings requested_files();
   void set_variable(const std::string& name, const std::string& value) { variables_.emplace_front(name, value); }
 
@@ -33,6 +35,7 @@ class OwnMirror : public testing::Test {
   std::string next_line();
   void TearDown() override;
 
+  std::string address_;
   std::optional<Child> server_;
   std::list<tests::ScopedVariable> variables_;
 };

@@ -1,11 +1,13 @@
 """Writes an OCI layout, `image`, from folders: make_image.py ARCH LAYER-FOLDER...
 
 Its index lists the same layers for another architecture first, so that a reader has to choose.
+With LAYER_URL set, each layer is a foreign one whose address is that and its digest.
 """
 
 import hashlib
 import io
 import json
+import os
 import sys
 import tarfile
 from pathlib import Path
@@ -24,7 +26,8 @@ def layer(folder):
     data = io.BytesIO()
     with tarfile.open(fileobj=data, mode="w") as tar:
         tar.add(folder, ".")
-    return blob("layer.v1.tar", data.getvalue())
+    entry = blob("layer.v1.tar", data.getvalue())
+    return {**entry, "urls": [os.environ["LAYER_URL"] + entry["digest"]]} if "LAYER_URL" in os.environ else entry
 
 
 def manifest(arch, layers):
