@@ -1,1 +1,1 @@
-reprobox_module(USES images_archive images_client images_merge images_pins PACKAGES yaml-cpp)
+reprobox_module(USES images_archive images_client images_merge images_pins PACKAGES re2 yaml-cpp)

@@ -82,6 +82,15 @@ Strings Channels::of_request(const Strings& specs) {
   return channels;
 }
 
+Strings Channels::fallback_for(const Strings& specs) {
+  if (std::ranges::any_of(specs, [](const std::string& text) { return channel_in_option(text) == "nodefaults"; }))
+    return {};
+  Strings channels = client_.configured_channels();
+  std::erase(channels, "nodefaults");
+  add_once(channels, forge());
+  return channels;
+}
+
 Strings Channels::of_packages(const Packages& packages) {
   Strings channels = client_.configured_channels();
   std::erase(channels, "nodefaults");

@@ -20,6 +20,9 @@ class Channels {
 
   // The channels that these specs name, else the user's own, else conda-forge. Asks for the grants that they need.
   Strings of_request(const Strings& specs);
+  // What to try as well if those cannot meet the specs: the user's own and conda-forge, unless the specs say
+  // nodefaults.
+  Strings fallback_for(const Strings& specs);
   // The user's own channels, and those that these packages came from.
   Strings of_packages(const Packages& packages);
 

@@ -3,6 +3,7 @@
 #include "images/conda/match_spec.hpp"
 #include "images/conda/nearest.hpp"
 #include "images/pins/stored_file.hpp"
+#include "images/store/blob_batch.hpp"
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/progress.hpp"
 #include "sandbox/base/sha256.hpp"
@@ -90,7 +91,9 @@ void Downloader::fetch_batch(std::vector<const Package*> batch, const std::strin
   const TemporaryFolder folder = context_.store.scratch();
   const std::string complaint = client_.download(urls, folder.path()).value_or("the client left no such file");
   // The store files each under the hash that it really has, so a wrong one stays missing.
-  for (const fs::path& file : package_files_in(folder.path())) context_.store.add_file(file);
+  BlobBatch arrived(context_.store);
+  for (const fs::path& file : package_files_in(folder.path())) arrived.add_file(file);
+  arrived.commit();
 
   const Package* failed = nullptr;
   for (const Package* package : batch) {

@@ -123,8 +123,9 @@ std::string write_local_channel(const fs::path& folder, const std::string& platf
   for (std::size_t index = 0; index < listings.size(); ++index) {
     entries.push_back(fmt::format("\"{}.conda\":{}", index, json_text(index_entry(listings[index]))));
   }
-  write_file(folder / platform / "repodata.json", "{\"packages.conda\":{" + join(entries, ",") + "}}");
-  write_file(folder / "noarch/repodata.json", "{\"packages.conda\":{}}");
+  write_file(folder / platform / "repodata.json", "{\"packages.conda\":{" + join(entries, ",") + "}}", 0644,
+             Durability::cache);
+  write_file(folder / "noarch/repodata.json", "{\"packages.conda\":{}}", 0644, Durability::cache);
   return folder.string();
 }
 

@@ -100,7 +100,7 @@ Micromamba::Answer Micromamba::ask(const Question& question) {
   link_credentials(home.path());
   Json configuration = question.with_settings ? settings().network : Json::object();
   configuration["channels"] = question.sources.channels;
-  write_file(home.path() / "condarc", json_text(configuration), 0600);
+  write_file(home.path() / "condarc", json_text(configuration), 0600, Durability::cache);
 
   // --rc-file takes every word up to the next option. Without a level, --json silences the log of older releases.
   Call client{.command = {"micromamba", question.arguments.front(), "--rc-file", home.path() / "condarc", "--json",
@@ -125,6 +125,11 @@ Micromamba::Answer Micromamba::ask(const Question& question) {
   client.variables["TMPDIR"] = home.path();
   const Reply reply =
       question.packages_folder ? call_fenced(client, {home.path(), *question.packages_folder}) : call(client);
+
+  if (reply.status < 0) {
+    throw Error(Fault::machine, fmt::format("micromamba was ended by signal {}", -reply.status),
+                "Check that this machine has free memory. If it crashed, try another release of it, or looser specs.");
+  }
 
   // Each record leaves the document as soon as it is read: a tree of them all would be ten times their text.
   Answer answer;
@@ -225,7 +230,7 @@ Listings Micromamba::search(const Sources& sources, const Strings& specs) {
 
 std::optional<std::string> Micromamba::download(const Strings& urls, const fs::path& folder) {
   const fs::path list = folder / "explicit.txt";
-  write_file(list, "@EXPLICIT\n" + join(urls, "\n") + "\n", 0600);
+  write_file(list, "@EXPLICIT\n" + join(urls, "\n") + "\n", 0600, Durability::cache);
   // --download-only links nothing and runs no script.
   return ask({.arguments = {"create", "--download-only", "--name=fetching", "--file", list},
               .sources = {{"conda-forge"}},

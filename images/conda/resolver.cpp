@@ -39,6 +39,7 @@ struct Resolver::Problem {
   std::vector<MatchSpec> specs;
   Listings files;  // of the specs that name a file
   Sources sources;
+  Strings fallback_channels;
   std::string as_of;
   VirtualPackages present;
 };
@@ -52,6 +53,7 @@ Packages Resolver::resolve(const Strings& lines, const std::string& as_of, const
   progress::status("Resolving conda packages");
   Listings listings = problem.files = listings_of_files(files, problem.sources.platform);
   if (files.size() < problem.specs.size()) {
+    problem.fallback_channels = channels_.fallback_for(lines);
     problem.present = virtual_packages(context_, beneath, problem.specs);
     listings = solve_or_explain(problem);
   }
@@ -138,18 +140,15 @@ Listing Resolver::listing_of_file(const MatchSpec& file, const Listings& listed)
 }
 
 Listings Resolver::solve_or_explain(Problem problem) {
-  Strings& channels = problem.sources.channels;
-  const bool may_add_forge = channels == client_.configured_channels() &&
-                             std::find(channels.begin(), channels.end(), channels_.forge()) == channels.end();
   try {
     return solve(problem);
   } catch (const Error& error) {
     if (error.fault() != Fault::environment) throw;
-    if (may_add_forge) {
-      // A manifest was written for conda-forge, whatever its reader has configured.
-      channels.push_back(channels_.forge());
-      return solve_or_explain(std::move(problem));
-    }
+    // A manifest was written for conda-forge, whatever its reader has configured.
+    Strings& channels = problem.sources.channels;
+    const std::size_t tried = channels.size();
+    for (const std::string& channel : problem.fallback_channels) add_once(channels, channel);
+    if (channels.size() > tried) return solve_or_explain(std::move(problem));
     if (auto listings = take_as_listed(problem)) {
       progress::warn(
           fmt::format("the conda packages are installed as listed, though they disagree:\n{}", error.what()));
@@ -219,9 +218,17 @@ Listings Resolver::solve_with_claims(const Sources& sources, const Strings& spec
   try {
     return client_.solve(sources, specs, present);
   } catch (const Error& error) {
-    if (error.fault() != Fault::environment || !claim_more(present, error.what())) throw;
+    if (error.fault() != Fault::environment) throw;
+    if (claim_more(present, error.what())) return solve_with_claims(sources, specs, present);
+    for (const VirtualPackages& older : older_drivers(present, error.what())) {
+      try {
+        return client_.solve(sources, specs, older);
+      } catch (const Error& other) {
+        if (other.fault() == Fault::interrupt) throw;  // otherwise the first complaint says it best
+      }
+    }
+    throw;
   }
-  return solve_with_claims(sources, specs, present);
 }
 
 // An export of a real environment may break rules that were added to the index since, and still be what ran.

@@ -7,6 +7,7 @@
 #include "images/conda/match_spec.hpp"
 #include "images/pins/stored_file.hpp"
 #include "sandbox/base/error.hpp"
+#include "sandbox/base/progress.hpp"
 
 namespace reprobox::images::conda {
 namespace {
@@ -60,6 +61,11 @@ class SpecReader {
         read_channels(entry.second);
       } else if (key == "dependencies") {
         for (const YAML::Node& item : items(entry.second)) read_dependency(item);
+      } else if (key == "pip") {
+        progress::warn(
+            fmt::format("{}:{}: this `pip` list is left out, as conda leaves it out. Move it under "
+                        "`dependencies`, as \"- pip:\".",
+                        file_.string(), line_));
       } else if (key == "variables" && entry.second.size() != 0) {
         refuse("an environment file cannot set variables", "Move them to the manifest's `env`.");
       } else if (const auto meant = nearest_word(key, {"channels", "dependencies"})) {
@@ -125,12 +131,7 @@ class SpecReader {
   }
 
   void read_channels(const YAML::Node& list) {
-    const std::vector<YAML::Node> channels = items(list);
-    const auto says_nothing = [&](const YAML::Node& item) {
-      return scalar(item) == "conda-forge" || scalar(item) == "nodefaults";
-    };
-    if (std::all_of(channels.begin(), channels.end(), says_nothing)) return;
-    for (const YAML::Node& item : channels) add_channel(scalar(item));
+    for (const YAML::Node& item : items(list)) add_channel(scalar(item));
   }
 
   void read_dependency(const YAML::Node& item) {

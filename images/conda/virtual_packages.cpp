@@ -1,7 +1,10 @@
 #include "images/conda/virtual_packages.hpp"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "images/conda/version.hpp"
 #include "sandbox/base/error.hpp"
@@ -52,13 +55,37 @@ VirtualPackages virtual_packages(Context& context, const Beneath& beneath, const
 
 bool claim_more(VirtualPackages& present, const std::string& complaint) {
   if (contains(complaint, "__cuda") && present["CUDA"].empty()) {
-    present["CUDA"] = "12.9";
+    present["CUDA"] = "999";  // a driver runs what was built for any older one
     return true;
   }
   const auto* level = std::find(x86_levels.begin(), x86_levels.end() - 1, present["ARCHSPEC"]);
   if (!contains(complaint, "__archspec") || level == x86_levels.end() - 1) return false;
   present["ARCHSPEC"] = *(level + 1);
   return true;
+}
+
+std::vector<VirtualPackages> older_drivers(const VirtualPackages& present, const std::string& complaint) {
+  // Whatever range a package gives, one of its ends, or the release just below one, lies in it.
+  static const RE2 requirement(R"(__cuda +([^ ]+))");
+  static const RE2 bound(R"((\d{1,3})(?:\.(\d{1,3}))?)");
+  std::set<std::pair<int, int>, std::greater<>> versions;
+  re2::StringPiece rest(complaint);
+  for (std::string range; RE2::FindAndConsume(&rest, requirement, &range);) {
+    re2::StringPiece bounds(range);
+    int major = 0;
+    for (std::string digits; RE2::FindAndConsume(&bounds, bound, &major, &digits);) {
+      const int minor = static_cast<int>(parse_number(digits).value_or(0));
+      versions.insert(
+          {{major, minor}, {major, 99}, minor > 0 ? std::pair(major, minor - 1) : std::pair(major - 1, 99)});
+    }
+  }
+  constexpr std::size_t most_tries = 8;
+  std::vector<VirtualPackages> claims;
+  for (const auto& [major, minor] : versions) {
+    if (major <= 0 || claims.size() == most_tries) break;
+    claims.emplace_back(present)["CUDA"] = fmt::format("{}.{}", major, minor);
+  }
+  return claims;
 }
 
 }  // namespace reprobox::images::conda

@@ -20,4 +20,8 @@ VirtualPackages virtual_packages(Context& context, const Beneath& beneath, const
 // False if nothing is left to claim.
 bool claim_more(VirtualPackages& present, const std::string& complaint);
 
+// The GPU that is claimed has a driver newer than any. These have older ones, newest first, if the complaint says that
+// a package accepts no such driver.
+std::vector<VirtualPackages> older_drivers(const VirtualPackages& present, const std::string& complaint);
+
 }  // namespace reprobox::images::conda

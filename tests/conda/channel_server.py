@@ -1,7 +1,7 @@
 """Serves a folder on loopback, and prints its port.
 
 The file `trouble` in it may say "busy", "cut", "junk" or "stall", and then the end of the paths that this befalls.
-A stalled download leaves the file `stalled`.
+A stalled download leaves the file `stalled`, and any request the file `asked`.
 """
 
 import sys
@@ -14,6 +14,7 @@ FOLDER = Path(sys.argv[1])
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
+        (FOLDER / "asked").touch()
         file, note = FOLDER / self.path.lstrip("/"), FOLDER / "trouble"
         kind, _, end = (note.read_text() if note.exists() else "").partition(" ")
         trouble = kind if self.path.endswith(end) else ""

@@ -30,6 +30,8 @@ class DiskChannel : public testing::Test, protected tests::Workshop {
 
   // Returns the package file.
   fs::path publish(const Recipe& recipe);
+  // The next package starts a new index.
+  void forget_published() { entries_.clear(); }
   std::string url() const { return "file://" + (folder.path() / "channel").string(); }
 
   // A request for these specs from this channel alone, on Debian.

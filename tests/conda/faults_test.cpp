@@ -18,6 +18,8 @@ class CondaFaults : public DiskChannel {
     port_ = trim({port.data(), read_some(server_->out(), port.data(), port.size())});
   }
 
+  std::string address() const { return "http://127.0.0.1:" + port_ + "/channel"; }
+
   // The store remembers answers by their URLs, and a port may come again.
   Pins resolve() {
     const fs::path link = folder.path() / folder.path().filename();
@@ -66,6 +68,30 @@ TEST_F(CondaFaults, AKillDuringAStalledDownloadHarmsNothing) {
   downloading.kill();
   set_trouble("");
   EXPECT_EQ(output(pins, "cat /opt/conda/share/lib.version"), "1\n");
+}
+
+TEST_F(CondaFaults, NoSpecOrDependencyReachesAHostWithoutAGrant) {
+  const std::string file = fmt::format("{}/{}/lib-1-0.tar.bz2", address(), platform_of(sandbox::host_arch()));
+  const std::vector<Strings> requests{
+      {"-c " + address(), "lib"}, {address() + "::lib"}, {"lib[channel=" + address() + "]"}, {file}};
+  // The user's own channel is this folder, so that nothing else is asked.
+  write_file(folder.path() / "condarc", "channels: ['" + url() + "']\nchannel_alias: " + url() + "\n");
+  write_file(folder.path() / "channel/conda-forge/noarch/repodata.json", "{}");
+  Builder wary({.store = store, .launcher = launcher});
+  for (const Strings& specs : requests) {
+    EXPECT_THAT(tests::error_of([&] {
+                  wary.resolve({"debian:bookworm", "", {{"conda", specs}}});
+                }).what(),
+                testing::HasSubstr("--allow network"));
+  }
+  for (const std::string& dependency : {address() + "::lib", file}) {
+    const fs::path app = publish({"app", "1", {dependency}});
+    const std::string stored = "store:" + store.add_file(app) + "/" + app.filename().string();
+    tests::error_of([&] { wary.resolve({"debian:bookworm", "", {{"conda", {stored, "absent"}}}}); });
+  }
+  EXPECT_FALSE(fs::exists(folder.path() / "asked"));
+  resolve();
+  EXPECT_TRUE(fs::exists(folder.path() / "asked"));
 }
 
 }  // namespace

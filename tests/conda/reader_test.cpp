@@ -54,7 +54,7 @@ TEST_F(CondaFiles, AnEnvironmentHasChannelsAndAPipSection) {
   EXPECT_THAT(request.specs["conda"], ElementsAre("--channel bioconda", "--channel conda-forge", "python=3.10"));
   EXPECT_THAT(request.specs["pip"], ElementsAre("six>=1", "-r ./env/more.txt"));
   EXPECT_THAT(read("e.yaml", "channels: [conda-forge, nodefaults]\ndependencies: [a]").specs["conda"],
-              ElementsAre("a"));
+              ElementsAre("--channel conda-forge", "--channel nodefaults", "a"));
 }
 
 TEST_F(CondaFiles, APackageFileGoesToTheStoreAndReadingAgainChangesNothing) {

@@ -88,6 +88,47 @@ TEST_F(CondaResolving, TheUsersOwnChannelNeedsNoneAndTheirHomeAndPinsStayOutOfIt
   EXPECT_THAT(std::vector<fs::path>(fs::directory_iterator(home), {}), testing::ElementsAre(home / ".condarc"));
 }
 
+TEST_F(CondaResolving, AnEnvironmentFilesChannelsComeBeforeTheUsersAndNodefaultsLeavesThoseOut) {
+  const std::string name = "lib" + sha256(url()).substr(0, 8);
+  publish({name, "2"});
+  publish({name + "-own"});
+  tests::shell(folder.path(), "mv channel defaults; mkdir -p channel/noarch; echo {} >channel/noarch/repodata.json");
+  forget_published();
+  publish({name, "1"});
+  tests::shell(folder.path(), "mv channel conda-forge");
+  const std::string alias = "file://" + folder.path().string();
+  write_file(folder.path() / ".condarc",
+             fmt::format("channel_alias: {0}\nchannels: [defaults]\ndefault_channels: [{0}/defaults]\n", alias));
+  const tests::ScopedVariable moved("HOME", folder.path());
+  const auto resolve = [&](const std::string& channels, const std::string& spec) {
+    const fs::path file = folder.path() / "environment.yml";
+    write_file(file, fmt::format("channels: [{}]\ndependencies: [{}]\n", channels, spec));
+    Builder wary({.store = store, .launcher = launcher});
+    Request request{.os = "debian:bookworm", .arch = sandbox::host_arch()};
+    wary.manager("conda").read_file(
+        file, [](const fs::path& path) { return path; }, request);
+    return conda_versions(wary.resolve(request));
+  };
+  EXPECT_EQ(resolve("", name), name + "=2");
+  EXPECT_EQ(resolve("conda-forge, nodefaults", name), name + "=1");
+  EXPECT_EQ(resolve("conda-forge", name), name + "=1");
+  EXPECT_EQ(resolve("conda-forge", name + "-own"), name + "-own=1");
+  EXPECT_EQ(tests::error_of([&] { resolve("conda-forge, nodefaults", name + "-own"); }).fault(), Fault::environment);
+}
+
+TEST_F(CondaResolving, TheClaimedDriverSuitsAnyCudaThatIsAskedFor) {
+  for (const std::string version : {"11.8", "12.9", "13.0", "14.2"}) {
+    publish({"cuda-version", version, {}, {}, {{"constrains", {"__cuda >=" + version.substr(0, 2)}}}});
+  }
+  publish({"gpu", "1", {"__cuda", "cuda-version >=13,<14"}});
+  publish({"gpu", "2", {"__cuda", "cuda-version >=14"}});
+  publish({"gpu", "3", {"__cuda >=11.2,<12", "cuda-version"}});
+  EXPECT_EQ(conda_versions(solve({"gpu=1"})), "cuda-version=13.0 gpu=1");
+  EXPECT_EQ(conda_versions(solve({"gpu=2"})), "cuda-version=14.2 gpu=2");
+  EXPECT_EQ(conda_versions(solve({"gpu=3"})), "cuda-version=11.8 gpu=3");
+  EXPECT_EQ(tests::error_of([&] { solve({"gpu=3", "cuda-version=13"}); }).fault(), Fault::environment);
+}
+
 TEST_F(CondaResolving, AnExplicitListIsTakenAsItIsAndItsHashesChecked) {
   const std::string address = "file://" + publish({"app", "1", {"absent"}}).string();
   EXPECT_EQ(output(solve({address}), "cat /opt/conda/share/app.version"), "1\n");
