@@ -8,17 +8,18 @@ dev_cache=${XDG_CACHE_HOME:-$HOME/.cache}/reprobox-dev
 export CMAKE_ARGS=-DREPROBOX_WERROR=OFF
 [[ ${CI:-} != true ]] || CMAKE_ARGS=-DREPROBOX_WERROR=ON
 
-# Names for Debian 12 and 13 and Ubuntu 24.04. Of A|B, the first that the system has is taken.
+# Names for Debian 12 and 13 and Ubuntu 24.04. Of A|B, the first that the system offers is taken.
 declare -A apt_groups=(
   [build]='g++ cmake ninja-build ccache pkg-config libseccomp-dev libcap-dev libyaml-cpp-dev nlohmann-json3-dev
-           libboost-filesystem1.81-dev|libboost-filesystem-dev libcli11-dev libfmt-dev libarchive-dev libssl-dev
+           libboost-dev libcli11-dev libfmt-dev libarchive-dev libssl-dev
            libdw-dev libelf-dev libre2-dev zlib1g-dev liblzma-dev libzstd-dev libbz2-dev liblz4-dev libacl1-dev
-           libxml2-dev nettle-dev'
+           libxml2-dev libexpat1-dev nettle-dev'
   [run]='ca-certificates debian-archive-keyring debootstrap'
-  [test]='libgtest-dev libgmock-dev libgoogle-perftools4|libgoogle-perftools4t64 busybox-static qemu-user-static
-          skopeo python3-pip python3-venv python3-jsonschema python3-yaml git gpg gpg-agent cmark-gfm man-db zsh'
+  [test]='libgtest-dev libgmock-dev libgoogle-perftools4|libgoogle-perftools4t64 busybox-static qemu-user-static|qemu-user
+          skopeo python3-pip python3-venv python3-jsonschema python3-yaml git gpg gpg-agent cmark-gfm man-db zsh
+          qemu-system-x86 e2fsprogs cpio xz-utils'
   # Installing these starts daemons, so no task does it unasked. Without them, their tests are skipped.
-  [servers]='slurmctld slurmd munge slurm-client docker-registry'
+  [servers]='slurmctld slurmd munge slurm-client docker-registry podman runc catatonit'
   [lint]='git python3 shellcheck'
   [sanitize]='clang libclang-rt-dev llvm mold'
   [packages]='git file dpkg-dev python3-pip python3-venv man-db'
@@ -34,11 +35,12 @@ as_root() {
   if [[ $EUID == 0 ]]; then "$@"; else sudo "$@"; fi
 }
 
-# The first of A|B that apt can install, else the last, so that apt says what is wrong.
+# The first of A|B that is installed or that apt can install, else the last, so that apt says what is wrong.
 available() {
   local name
   for name in ${1//|/ }; do
-    [[ $1 != *'|'* ]] || ! apt-cache show "$name" 2>/dev/null | grep '^Filename:' >/dev/null || break
+    [[ $1 != *'|'* ]] || ! apt-cache show "$name" 2>/dev/null | grep -E '^(Filename:|Status:.* installed)' >/dev/null ||
+      break
   done
   echo "$name"
 }
@@ -48,14 +50,17 @@ install_apt() {
   local installed choices missing=() names=()
   installed=$(dpkg-query --show --showformat '${db:Status-Status} ${Package}\n')
   for choices in $1; do
-    grep -qxE "installed (${choices//+/\\+})" <<<"$installed" || missing+=("$choices")
+    # The headers of any Boost will do, and the packages of two versions push each other out.
+    [[ $choices != libboost-dev || ! -e /usr/include/boost/version.hpp ]] || continue
+    grep -qxF "installed $(available "$choices")" <<<"$installed" || missing+=("$choices")
   done
   ((${#missing[@]} > 0)) || return 0
   as_root apt-get update -qq
   for choices in "${missing[@]}"; do names+=("$(available "$choices")"); done
   echo "Installing ${names[*]}" >&2
-  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends \
-    -o DPkg::Lock::Timeout=300 "${names[@]}"
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends --no-remove \
+    -o DPkg::Lock::Timeout=300 "${names[@]}" ||
+    die "apt cannot install these without removing a package, or at all. To see why: apt-get -s install ${names[*]}"
 }
 
 # install_conda NAME SPEC...: puts a prefix first on PATH. Formatters and linters judge alike only at one version.
