@@ -29,7 +29,7 @@ class RateSearch {
     if (tests_.stopped()) result = {.reason = "the search was stopped before it had an answer", .stopped = true};
     if (result.status == Status::inconclusive) result.suspects = graph_.ordered(suspects_);
     result.flaky = tests_.history().flaky();
-    result.rates = {.good = all_runs(graph_.none()), .bad = all_runs(graph_.all())};
+    result.rates = Rates{.good = all_runs(graph_.none()), .bad = all_runs(graph_.all())};
     for (const Indices& cause : result.causes)
       result.rates->causes.push_back(all_runs(to_set(applied(problem_, cause))));
     if (!result.fix.empty()) result.rates->fixed = all_runs(to_set(taken_back(problem_, result.fix)));

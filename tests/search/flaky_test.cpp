@@ -127,6 +127,19 @@ TEST(Confirm, RunsTheCauseTheFixAndTheGoodSideSideBySide) {
   EXPECT_EQ(runs(applied(problem, {})), 3);
 }
 
+TEST(Confirm, OneDeltaOf200TakesAtMost26TrialsEvenIfTheBadSideRanTwiceBefore) {
+  Problem problem = even_problem(200);
+  problem.confirm = 12;
+  problem.known = {{Mix(200, true), Verdict::fail}, {Mix(200, true), Verdict::fail}, {Mix(200, false), Verdict::pass}};
+  double trials = 0;
+  for (std::size_t cause = 2; cause < 200; cause += 5) {
+    Runner runner{failing_on({{cause}})};
+    EXPECT_EQ(find_causes(problem, runner.oracle()).causes, std::vector<Indices>{{cause}});
+    trials += static_cast<double>(problem.known.size() + runner.trials.size());
+  }
+  EXPECT_LE(trials / 40, 26);
+}
+
 // Without these runs, about one search in thirty names a cause.
 TEST(Confirm, AScriptThatFailsAtRandomGetsNoCause) {
   Random random(4);

@@ -69,6 +69,8 @@ std::vector<Row> rows() {
   by_rate(steady_rows[1], 5, 40);
   by_rate(steady_rows[3], 5, 40);
   by_rate({"one delta, 8 workers", {1}}, 5, 40, 8);
+  by_rate({"one delta, 20% of mixes unresolved", {1}}, 5, 40);
+  all.back().unresolved = 0.2;
   for (const int percent : {5, 30, 70}) by_rate({"no cause", {}}, percent, percent);
   all.push_back({"by rate, waves of 2% to 58%: no cause", {}, waves, 200, 1, 0, 0});
   return all;
