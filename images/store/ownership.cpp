@@ -38,8 +38,14 @@ bool is_key(std::string_view name) {
 bool is_own_blob(const fs::path& entry) {
   struct stat status {};
   if (!is_sha256(name_before_gc(entry)) || ::lstat(entry.c_str(), &status) != 0) return false;
-  // Other programs name files by their hash too. A copy of the store may have lost the time or the mode.
-  return S_ISREG(status.st_mode) && (status.st_mtim.tv_sec == blob_time || (status.st_mode & 0777) == blob_mode);
+  // Other programs name files by their hash too, so the name alone would not do.
+  return S_ISREG(status.st_mode) && status.st_mtim.tv_sec == blob_time;
+}
+
+bool may_be_own_blob(const fs::path& entry) {
+  std::error_code missing;
+  const fs::file_status status = fs::symlink_status(entry, missing);
+  return is_own_blob(entry) || (fs::is_regular_file(status) && status.permissions() == fs::perms(blob_mode));
 }
 
 bool is_own_answer(const fs::path& entry) {

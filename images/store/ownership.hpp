@@ -26,6 +26,8 @@ bool is_key(std::string_view name);
 constexpr std::string_view gone_suffix = ".gone";
 
 bool is_own_blob(const fs::path& entry);
+// For a blob that was asked for by its hash: also one whose time was lost, in a copy of the store or to damage.
+bool may_be_own_blob(const fs::path& entry);
 bool is_own_answer(const fs::path& entry);
 bool is_scratch_name(const std::string& name);
 bool is_own_scratch(const fs::path& entry);

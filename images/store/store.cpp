@@ -21,7 +21,7 @@ namespace {
 
 bool keep_if_sound(const fs::path& blob, const std::string& hash) {
   if (::access(blob.c_str(), R_OK) == 0 && fs::is_regular_file(blob) && sha256_of_file(blob) == hash) return true;
-  if (is_own_blob(blob)) ::unlink(blob.c_str());  // fails in a read-only store
+  if (may_be_own_blob(blob)) ::unlink(blob.c_str());  // fails in a read-only store
   return false;
 }
 
@@ -91,7 +91,7 @@ bool Store::has_blob(const std::string& sha256) const {
   if (!leases_->claim(path) || ::stat(path.c_str(), &status) != 0) return false;
   if (status.st_mtim.tv_sec == blob_time && status.st_size > 0) return true;
   if (!keep_if_sound(path, sha256)) return false;
-  if (is_own_blob(path)) seal_blob(path);
+  if (may_be_own_blob(path)) seal_blob(path);
   return true;
 }
 

@@ -58,6 +58,7 @@ TEST(Garbage, LeavesTheUsersOwnFilesWhateverTheyAreCalled) {
           answers/exam answers/{1} answers/.draft-letter records/notes; do
         mkdir -p $(dirname $name); printf mine >$name
       done
+      printf x >blobs/{1}{1:.24}; chmod 400 blobs/{1}{1:.24}
       for name in scratch/reprobox-aB3dE5 clients/pip layers/{3} layers/{3}.gone; do ln -s {4}/linked $name; done)",
                                           umask, std::string(40, 'a'), sha256("mine"), std::string(40, 'b'),
                                           elsewhere.path().native()));
