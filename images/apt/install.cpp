@@ -29,8 +29,10 @@ constexpr std::string_view on_top_script = R"(
 if [ ! -e /usr/sbin/policy-rc.d ]; then
   printf '#!/bin/sh\nexit 101\n' >/usr/sbin/policy-rc.d && chmod 755 /usr/sbin/policy-rc.d
 fi
-# This package of Debian 12 refuses an older root, unless it is told that /usr is meant to stay as it is.
-if [ -e usr-is-merged.deb ] && [ ! -L /bin ]; then : >/etc/unsupported-skip-usrmerge-conversion; fi
+# This package of Debian 12 refuses an older root, unless these very words say that /usr is to stay as it is.
+if [ -e usr-is-merged.deb ] && [ ! -L /bin ]; then
+  echo 'this system will not be supported in the future' >/etc/unsupported-skip-usrmerge-conversion
+fi
 command -v apt-get >/dev/null || exec dpkg --force-unsafe-io --force-confold --install "$@"
 exec apt-get install --yes -q --reinstall --allow-downgrades --allow-change-held-packages --no-install-recommends \
   -o Dir::Etc::sourcelist=/dev/null -o Dir::Etc::sourceparts=/dev/null -o Dir::Cache::pkgcache= \

@@ -1,4 +1,5 @@
 // Resolving and installing, against a mirror whose content is known.
+#include "images/apt/control.hpp"
 #include "images/archive/folder_as_root.hpp"
 #include "own_mirror.hpp"
 #include "sandbox/base/sha256.hpp"
@@ -89,6 +90,13 @@ TEST_F(OwnMirror, UbuntuUsesItsOwnSuites) {
   root.os = "ubuntu:noble";
   EXPECT_EQ(described(resolve({"extra"})), "extra=1");
   EXPECT_THAT(tests::shell(home.path(), "ls clients/apt/noble-*/lists"), HasSubstr("noble-security_InRelease"));
+}
+
+TEST_F(OwnMirror, APackageMovedInFromAnotherReleaseComesFromThatOnesMirror) {
+  Packages packages = resolve({"extra"});
+  set_release_of(packages.at(0), "ubuntu:noble");
+  set_variable("REPROBOX_DEBIAN_MIRROR", address() + "/empty");
+  EXPECT_EQ(output(packages, "cat /usr/share/extra.version"), "1\n");
 }
 
 TEST_F(OwnMirror, AnImageOfDebianTakesPackagesToo) {

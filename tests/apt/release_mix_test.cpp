@@ -92,7 +92,7 @@ TEST_F(ReleaseMixing, BashOfDebian12BringsItsAmpersandToDebian11) {
   EXPECT_THAT(with_bash.with, Contains(Field(&PackageMove::name, "libc6")));
   const Lock lock = Json(Lock{.own = with_bash.pins}).get<Lock>();
   EXPECT_EQ(shop.output(lock.own, script), "1\ncxd\n");
-  Strings without_bash;
+  Strings without_bash{"usr-is-merged"};
   for (const PackageMove& along : with_bash.with) without_bash.push_back(along.name);
   EXPECT_EQ(shop.output(move(eleven, twelve, without_bash).pins, script), "1\nc&d\n");
 }
