@@ -6,6 +6,7 @@
 #include <boost/locale/encoding_utf.hpp>
 #include <cctype>
 #include <numeric>
+#include <utility>
 
 namespace reprobox {
 namespace {

@@ -6,6 +6,29 @@
 
 namespace reprobox::sandbox {
 
+namespace {
+
+struct FixedLimit {
+  const char* name;
+  int resource;
+  std::uint64_t value;
+};
+
+// No Spec chooses these, and the user's own shell must not. The values are the kernel's defaults; that for pending
+// signals depends on the memory, and this is about what 1 GiB gives.
+constexpr FixedLimit fixed_limits[] = {{"CPU seconds", RLIMIT_CPU, unlimited},
+                                       {"data size", RLIMIT_DATA, unlimited},
+                                       {"resident memory", RLIMIT_RSS, unlimited},
+                                       {"file locks", RLIMIT_LOCKS, unlimited},
+                                       {"real-time microseconds", RLIMIT_RTTIME, unlimited},
+                                       {"locked memory", RLIMIT_MEMLOCK, 8 * mebibyte},
+                                       {"message queues", RLIMIT_MSGQUEUE, 819'200},
+                                       {"pending signals", RLIMIT_SIGPENDING, 3500},
+                                       {"raising the priority", RLIMIT_NICE, 0},
+                                       {"real-time priority", RLIMIT_RTPRIO, 0}};
+
+}  // namespace
+
 ResourceLimits::ResourceLimits(const Spec& spec, std::vector<Missing>& missing) {
   const auto add = [&](int resource, std::uint64_t wanted, bool hard) {
     rlimit host{};
@@ -28,9 +51,9 @@ ResourceLimits::ResourceLimits(const Spec& spec, std::vector<Missing>& missing) 
   add_setting("stack", RLIMIT_STACK, &Limits::stack, Setting::stack);
   add_setting("nofile", RLIMIT_NOFILE, &Limits::nofile, Setting::nofile);
   add_setting("file_size", RLIMIT_FSIZE, &Limits::file_size, Setting::file_size);
-  // The user's own shell may have lowered these.
-  say_if_lower("CPU seconds", add(RLIMIT_CPU, unlimited, false), unlimited, {});
-  say_if_lower("data size", add(RLIMIT_DATA, unlimited, false), unlimited, {});
+  for (const FixedLimit& limit : fixed_limits) {
+    say_if_lower(limit.name, add(limit.resource, limit.value, limit.value != unlimited), limit.value, {});
+  }
   // The init counts as one.
   const std::uint64_t processes = spec.limits.processes;
   say_if_lower("processes", add(RLIMIT_NPROC, std::max(processes, processes + 1), true), processes, Setting::processes);

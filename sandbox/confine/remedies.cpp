@@ -8,7 +8,8 @@ namespace {
 constexpr const char* container_flags =
     "--security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined";
 constexpr const char* old_kernel_remedy =
-    "The sandbox needs Linux 5.12 or newer. `reprobox capture` and `reprobox bisect -- COMMAND` work without it.";
+    "The sandbox needs Linux 5.12 or newer. `reprobox capture` and `reprobox bisect --in-place -- COMMAND` work "
+    "without it.";
 
 }  // namespace
 

@@ -13,6 +13,7 @@
 #include "sandbox/confine/kernel_files.hpp"
 #include "sandbox/confine/layers.hpp"
 #include "sandbox/confine/mounts.hpp"
+#include "sandbox/confine/one_user.hpp"
 #include "sandbox/confine/placements.hpp"
 #include "sandbox/confine/remedies.hpp"
 #include "sandbox/confine/syscalls.hpp"
@@ -119,6 +120,7 @@ void Root::enter(const Spec& spec, const fs::path& disk, std::vector<Missing>& m
     attach_tree(tree.tree, mounted_.back());
   }
   if (!spec.command.empty()) make_mount_point(spec.folder, true);
+  name_servers_that_need_a_user(spec, missing);
 }
 
 void Root::tidy() const {

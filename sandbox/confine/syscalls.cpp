@@ -79,14 +79,22 @@ class Rules {
   std::unique_ptr<void, void (*)(void*)> context_{::seccomp_init(SCMP_ACT_ALLOW), ::seccomp_release};
 };
 
+// Root's tar, cp -p and install give files to other users, and fail if they cannot. With one uid nothing can be given.
+void fake_giving_files_away(Rules& rules, const Spec& spec) {
+  for (const std::string call : {"chown", "fchown", "lchown", "chown32", "fchown32", "lchown32", "fchownat"}) {
+    if (spec.failing_syscalls.contains(call)) continue;
+    const unsigned owner = call == "fchownat" ? 2 : 1;
+    for (const unsigned id : {owner, owner + 1}) rules.answer(call.c_str(), 0, {{id, SCMP_CMP_NE, spec.system.uid, 0}});
+  }
+}
+
 // With one uid these calls can only fail, and dpkg would stop at the first.
-void fake_ownership(Rules& rules) {
-  for (const std::string call : {"chown", "fchown", "lchown", "setuid", "setgid", "setreuid", "setregid", "setresuid",
-                                 "setresgid", "setfsuid", "setfsgid", "setgroups"}) {
+void fake_other_users(Rules& rules) {
+  for (const std::string call :
+       {"setuid", "setgid", "setreuid", "setregid", "setresuid", "setresgid", "setfsuid", "setfsgid", "setgroups"}) {
     rules.answer(call.c_str(), 0);
     rules.answer((call + "32").c_str(), 0);
   }
-  rules.answer("fchownat", 0);
   for (const std::uint32_t device : {S_IFCHR, S_IFBLK}) {
     rules.answer("mknod", 0, {int_is(1, device, S_IFMT)});
     rules.answer("mknodat", 0, {int_is(2, device, S_IFMT)});
@@ -138,7 +146,8 @@ Fd hold_calls(const std::vector<HeldCall>& calls) {
 }
 
 SpecFilter::SpecFilter(const Spec& spec) {
-  if (!spec.installing && spec.failing_syscalls.empty()) return;
+  const bool as_root = spec.installing || spec.system.uid == 0;
+  if (!as_root && spec.failing_syscalls.empty()) return;
   Rules rules;
   for (const auto& [call, error] : spec.failing_syscalls) {
     if (!is_syscall_name(call)) throw Error(Fault::input, fmt::format("there is no system call named '{}'", call));
@@ -146,7 +155,8 @@ SpecFilter::SpecFilter(const Spec& spec) {
     if (!number) throw Error(Fault::input, fmt::format("there is no errno named '{}'", error));
     rules.answer(call.c_str(), *number);
   }
-  if (spec.installing) fake_ownership(rules);
+  if (as_root) fake_giving_files_away(rules, spec);
+  if (spec.installing) fake_other_users(rules);
   program_ = rules.compile();
 }
 

@@ -2,10 +2,13 @@
 
 #include <elf.h>
 #include <fcntl.h>
+#include <re2/re2.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
+#include <set>
 
 #include "sandbox/base/error.hpp"
 #include "sandbox/confine/entries.hpp"
@@ -56,15 +59,41 @@ std::string shim_for(const std::string& model) {
   return shim;
 }
 
+void copy_as_native(const fs::path& program, const fs::path& copy) {
+  fs::copy_file(program, copy);
+  fs::permissions(copy, static_cast<fs::perms>(0755));
+  check(::pwrite(open_file(copy, O_WRONLY).get(), "\1", 1, native_mark), "mark {}", copy.native());
+}
+
+// Not busybox, which is every other program too.
+std::set<fs::path> shells_in_root() {
+  std::set<fs::path> shells;
+  for (const char* name : {"/bin/sh", "/bin/dash", "/bin/bash", "/usr/bin/bash"}) {
+    std::error_code absent;
+    const fs::path shell = fs::canonical(name, absent);
+    if ((shell.filename() != "dash" && shell.filename() != "bash") || !fs::is_regular_file(shell)) continue;
+    std::array<char, SELFMAG> magic{};
+    read_some(open_file(shell, O_RDONLY).get(), magic.data(), magic.size());
+    if (std::memcmp(magic.data(), ELFMAG, SELFMAG) == 0 && fs::file_size(shell) < 16 * mebibyte) shells.insert(shell);
+  }
+  return shells;
+}
+
+bool script_sets_a_dropped_limit(const Spec& spec) {
+  static const RE2 call(R"(\bulimit[ \t]+(-\w+[ \t]+)*-[SH]*[sdv][ \t]+[\w$"])");
+  return RE2::PartialMatch(join(spec.command, " "), call) ||
+         std::any_of(spec.placements.begin(), spec.placements.end(), [](const Placement& placement) {
+           return placement.kind == Placement::Kind::text && RE2::PartialMatch(placement.source, call);
+         });
+}
+
 void provide_qemu(const Emulation& emulation, const fs::path& path) {
   if (emulation.arch != host_arch()) {
     make_file(path);
     bind_tree(emulation.qemu, path, 0);
     return;
   }
-  fs::copy_file(emulation.qemu, path);
-  fs::permissions(path, fs::perms::owner_all);
-  check(::pwrite(open_file(path, O_WRONLY).get(), "\1", 1, native_mark), "mark QEMU");
+  copy_as_native(emulation.qemu, path);
 }
 
 // Before Linux 6.7 only the host's rules apply. Its QEMU will do for another architecture if the kernel holds it open.
@@ -80,6 +109,9 @@ void rely_on_host_rule(const Emulation& emulation, const Spec& spec, std::vector
         "`sudo apt install qemu-user-static binfmt-support` has registered QEMU for the whole host.");
   }
   missing.emplace_back("This host's own binfmt_misc rule chose the emulated CPU, so /proc/cpuinfo may not match it.");
+  if (spec.limits.stack < Limits{}.stack || spec.limits.stack == unlimited) {
+    missing.emplace_back("The stack is QEMU's own 8 MiB: another size needs Linux 6.7 or newer.", Setting::stack);
+  }
 }
 
 }  // namespace
@@ -95,6 +127,7 @@ void start_emulation(const Emulation& emulation, const Spec& spec, std::vector<M
 
   // The rules last as long as this mount, so it goes along into the root.
   make_folder(folder / "rules");
+  make_folder(folder / "shells");
   if (::mount("binfmt_misc", (folder / "rules").c_str(), "binfmt_misc", 0, nullptr) == 0) {
     provide_qemu(emulation, folder / "qemu");
     make_file(folder / "shim", shim_for(emulation.cpu), 0755);
@@ -103,6 +136,29 @@ void start_emulation(const Emulation& emulation, const Spec& spec, std::vector<M
     rely_on_host_rule(emulation, spec, missing);
   }
   restrict_tree(folder, read_only);
+}
+
+void let_shells_set_limits(const Emulation& emulation, const Spec& spec, std::vector<Missing>& missing) {
+  if (spec.installing) return;  // it may replace a shell
+  const bool own_arch = emulation.arch == host_arch();
+  const std::set<fs::path> shells = own_arch ? shells_in_root() : std::set<fs::path>{};
+  const fs::path folder = "/dev/.emulator/shells";
+  if (!shells.empty()) mount_memory(folder, unlimited, 0755);
+  std::size_t count = 0;
+  for (const fs::path& shell : shells) {
+    const fs::path copy = folder / std::to_string(count++);
+    copy_as_native(shell, copy);
+    bind_tree(copy, shell, read_only);
+  }
+  if (!shells.empty()) restrict_tree(folder, read_only);
+  if (shells.empty() && script_sets_a_dropped_limit(spec)) {
+    missing.emplace_back(
+        "QEMU ignores the script's `ulimit -s`, `-d` and `-v`. Set `limits.stack` or `limits.address_space`.",
+        own_arch ? Setting::cpu : Setting::arch);
+  }
+  if (spec.limits.address_space != unlimited) {
+    missing.emplace_back("QEMU's own memory counts against the limit on address_space.");
+  }
 }
 
 }  // namespace reprobox::sandbox

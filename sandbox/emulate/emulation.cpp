@@ -1,5 +1,6 @@
 #include "sandbox/emulate/emulation.hpp"
 
+#include <re2/re2.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -52,10 +53,24 @@ Spec qemu_alone(const Emulation& emulation, const std::string& model, const std:
                   nearest && nearest != name ? fmt::format("Did you mean {}? ", *nearest) : "", emulation.qemu));
 }
 
+// Older ones lack AVX and the usual arm64 model.
+void require_recent_qemu(const Emulation& emulation, const std::function<Outcome(const Spec&)>& run) {
+  const Outcome outcome =
+      run({.command = {"/qemu", "-version"}, .mounts = {{emulation.qemu, "/qemu"}}, .allow_weak = true});
+  std::pair<int, int> version;
+  if (RE2::PartialMatch(outcome.out, R"(version (\d+)\.(\d+))", &version.first, &version.second) &&
+      version < std::pair(7, 2)) {
+    throw Unsupported(fmt::format("the {} CPU '{}' needs QEMU 7.2 or newer, and {} is {}.{}", emulation.arch,
+                                  emulation.cpu, emulation.qemu, version.first, version.second),
+                      "Put a newer, statically linked one first on PATH. Debian 12 and Ubuntu 24.04 have one.");
+  }
+}
+
 std::string ask_cpu(Emulation& emulation, const std::string& probe, const std::function<Outcome(const Spec&)>& run) {
   const Outcome outcome = run(qemu_alone(emulation, emulation.cpu, probe));
   require_started(outcome);
   if (outcome.exit == 127) throw Unsupported(emulation.qemu + " is not statically linked", qemu_remedy());
+  if (outcome.kind != Kind::pass || contains(outcome.err, ".avx ")) require_recent_qemu(emulation, run);
   if (outcome.kind != Kind::pass) {
     refuse_model(emulation, last_lines(outcome.err, 1), run(qemu_alone(emulation, "help", probe)).out);
   }

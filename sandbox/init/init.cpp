@@ -90,6 +90,7 @@ Outcome serve_job(const Channel& channel, const Blank& blank, const Namespaces& 
   Outcome outcome;
   if (job.emulation) start_emulation(*job.emulation, job.spec, outcome.missing);
   if (root) root->enter(job.spec, job.scratch, outcome.missing);
+  if (job.emulation) let_shells_set_limits(*job.emulation, job.spec, outcome.missing);
   if (job.spec.mode == Mode::throw_away && !job.in_copy) enter_throw_away_root(job.spec, job.scratch, outcome.missing);
   if (job.ahead) {
     message = await_message(channel);

@@ -107,7 +107,7 @@ std::vector<Facility> try_facilities(Launcher& launcher, const fs::path& scratch
   if (bare.kind == Kind::pass) {
     const TemporaryFolder folder(scratch);
     const fs::path layer = folder.path() / "layer";
-    write_file(layer / "old/file", "");
+    write_file(layer / "old/file", "", 0644, Durability::cache);
     facilities.push_back(judged("/proc", true, launcher.run({}), "a fresh one for each trial"));
     facilities.push_back(try_store(launcher, layer, folder.path() / "kept"));
     facilities.push_back(try_removal(launcher, layer));

@@ -16,7 +16,7 @@
 namespace reprobox::sandbox {
 namespace {
 
-// Boost.Process starts outside tools, but cannot ask for a session and default signals in one posix_spawn.
+// In a session of its own, with default signals and no variable or descriptor of ours.
 pid_t spawn_launcher(int socket, bool confined) {
   posix_spawn_file_actions_t files{};
   ::posix_spawn_file_actions_init(&files);

@@ -42,6 +42,12 @@ static long fill_memory(size_t mebibytes) {
   return 0;
 }
 
+static long fill_stack(size_t mebibytes) {
+  volatile char* memory = alloca(mebibytes << 20);
+  for (size_t left = mebibytes << 20; left > 0; left -= 4096) memory[left - 1] = 1;
+  return 0;
+}
+
 static long use_semaphore(const char* name) {
   sem_t* semaphore = sem_open(name, O_CREAT | O_EXCL, 0600, 1);
   return semaphore == SEM_FAILED || sem_wait(semaphore) < 0 ? -1 : sem_unlink(name);
@@ -68,6 +74,7 @@ int main(int argc, char** argv) {
   if (strcmp(what, "children") == 0) result = start_children((int)numbers[0]);
   if (strcmp(what, "memory") == 0) result = fill_memory((size_t)numbers[0]);
   if (strcmp(what, "limit-init") == 0) result = prlimit(1, RLIMIT_NOFILE, &limit, NULL);
+  if (strcmp(what, "stack") == 0) result = fill_stack((size_t)numbers[0]);
   if (strcmp(what, "semaphore") == 0) result = use_semaphore(argv[2]);
   if (strcmp(what, "rename") == 0) result = rename(argv[2], argv[3]);
   if (strcmp(what, "truncate") == 0) result = truncate(argv[2], 0);

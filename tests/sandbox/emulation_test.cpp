@@ -73,6 +73,48 @@ TEST_F(Emulated, AnotherArchitectureRunsWithItsOwnCpuinfo) {
   EXPECT_THAT(output("cat /proc/cpuinfo"), testing::AllOf(HasSubstr("0xd03"), Not(HasSubstr("atomics"))));
 }
 
+TEST_F(Emulated, TheStackIsAsLargeAsWithoutQemu) {
+  for (const char* cpu : {"", "Haswell"}) {
+    spec.cpu = cpu;
+    spec.limits = {};
+    EXPECT_EQ(run("exec attempt stack 20").signal, "SIGSEGV") << cpu;
+    spec.limits.stack = 2 * mebibyte;
+    EXPECT_EQ(run("exec attempt stack 4").signal, "SIGSEGV") << cpu;
+    spec.limits.stack = unlimited;
+    EXPECT_EQ(attempt("stack 20"), "ok") << cpu;
+  }
+}
+
+TEST_F(Emulated, UlimitHoldsOrIsSaidNotTo) {
+  spec.cpu = "Nehalem";
+  const auto names_the_cpu = Contains(testing::Field(&Missing::setting, Setting::cpu));
+  EXPECT_THAT(run("ulimit -s unlimited").missing, names_the_cpu);  // busybox is its shell
+  EXPECT_THAT(run("ulimit -s; ulimit -n 50").missing, Not(names_the_cpu));
+  spec.host_root = true;
+  spec.layers.clear();
+  add_avx2_program();
+  spec.placements.push_back({Placement::Kind::copy, "/bin/attempt", scratch.path() / "root/bin/attempt", 0755});
+  const Outcome outcome =
+      run("(ulimit -s unlimited; attempt stack 20); bash -c 'ulimit -s 30000; attempt stack 20'; "
+          "(ulimit -s 2000; attempt stack 4) || echo $?; avx2 || echo $?");
+  EXPECT_EQ(outcome.out, "ok\nok\n139\n132\n") << outcome.error << outcome.err;
+  EXPECT_THAT(outcome.missing, Not(names_the_cpu));
+}
+
+TEST_F(Emulated, AMissingOrOldQemuIsUnsupported) {
+  // The real one, with an older version and without the model.
+  std::string qemu = replace_all(read_file(find_qemu(architecture_named("arm64"))), "neoverse-n1", "neoverse-xx");
+  const std::string_view before_version = "qemu-aarch64 version ";
+  qemu.replace(qemu.find(before_version) + before_version.size(), 4, "6.2.");
+  const tests::ScopedVariable path("PATH", folder("programs"));
+  spec.arch = "arm64";
+  EXPECT_THROW(require_started(run("true")), Unsupported);
+  write_file(folder("programs") / "qemu-aarch64-static", qemu, 0755, Durability::cache);
+  const Outcome outcome = run("true");
+  EXPECT_TRUE(outcome.unsupported);
+  EXPECT_THAT(outcome.error, AllOf(HasSubstr("needs QEMU 7.2 or newer"), HasSubstr("is 6.2")));
+}
+
 TEST_F(Emulated, TheScriptCannotTurnEmulationOff) {
   spec.cpu = "Nehalem";
   EXPECT_THAT(run("echo -1 >/dev/.emulator/rules/status").err, HasSubstr("Read-only"));
@@ -84,6 +126,7 @@ TEST_F(Emulated, AWrongModelOrArchitectureIsNamed) {
   const Outcome outcome = run("true");
   EXPECT_EQ(outcome.kind, Kind::error);
   EXPECT_THAT(outcome.error, HasSubstr("no amd64 CPU 'nehalem'"));
+  EXPECT_FALSE(outcome.unsupported);
   EXPECT_THAT(outcome.remedy, HasSubstr("Did you mean Nehalem?"));
   spec.cpu = "Haswell,-avx9";
   EXPECT_THAT(run("true").error, HasSubstr("avx9"));

@@ -18,7 +18,7 @@ namespace reprobox::sandbox {
 
 Sandbox::Sandbox() {
   const fs::path root = folder("root");
-  write_file(root / "bin/attempt", embedded::attempt_program(), 0755);
+  write_file(root / "bin/attempt", embedded::attempt_program(), 0755, Durability::cache);
   // Its shell finds the other commands in the same file.
   fs::copy_file("/bin/busybox", root / "bin/busybox");
   fs::create_symlink("busybox", root / "bin/sh");

@@ -15,6 +15,14 @@ std::set<std::string> names_under(const fs::path& folder) {
   return names;
 }
 
+TEST_F(Sandbox, AScriptCanRemoveAndRemakeAFolderOfItsImage) {
+  write_file(folder("layer") / "work/build/deep/a.o", "");
+  spec.layers.push_back(folder("layer"));
+  EXPECT_EQ(output("rm -rf build; ls; mkdir build; ls build"), "");
+  spec.writes_to_disk = true;
+  EXPECT_EQ(output("ls build; rm -rf build; mkdir build; ls build"), "deep\n");
+}
+
 TEST_F(Sandbox, WritesVanishWithTheTrial) {
   const auto before = names_under(spec.layers[0]);
   output("echo a >/work/a; echo b >/tmp/b; echo c >/dev/shm/c; rm /bin/sh");
@@ -25,8 +33,8 @@ TEST_F(Sandbox, WritesVanishWithTheTrial) {
 TEST_F(Sandbox, StacksHundredsOfLayersWithLongOddNames) {
   for (int index = 0; index < 497; ++index) {
     const fs::path layer = folder(fmt::format("{}a,b:c é{}", std::string(150, 'x'), index));
-    write_file(layer / "top", std::to_string(index));
-    write_file(layer / "all" / std::to_string(index), "");
+    write_file(layer / "top", std::to_string(index), 0644, Durability::cache);
+    write_file(layer / "all" / std::to_string(index), "", 0644, Durability::cache);
     spec.layers.push_back(layer);
   }
   EXPECT_EQ(output("cat /top; echo; ls /all | wc -l"), "496\n497\n");
@@ -84,7 +92,7 @@ TEST_F(Sandbox, TheHostsFilesMayComeAndGoMeanwhile) {
   const fs::path busy = folder("busy");
   const std::jthread other_program([&](const std::stop_token& stop) {
     for (unsigned count = 0; !stop.stop_requested(); ++count) {
-      write_file(busy / std::to_string(count % 40), std::string(count % 2 * 100'000, 'x'));
+      write_file(busy / std::to_string(count % 40), std::string(count % 2 * 100'000, 'x'), 0644, Durability::cache);
       fs::remove(busy / std::to_string((count + 20) % 40));
     }
   });

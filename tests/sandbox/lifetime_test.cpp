@@ -1,5 +1,6 @@
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -26,10 +27,10 @@ std::vector<pid_t> own_children() {
 }
 
 // The scripts leave a daemon that holds a named pipe open, so the pipe tells whether it lives.
-class Lifetime : public Sandbox, public testing::WithParamInterface<bool> {
+class Lifetime : public Sandbox, public testing::WithParamInterface<Mode> {
  protected:
   Lifetime() {
-    spec.mode = GetParam() ? Mode::sandbox : Mode::in_place;
+    spec.mode = GetParam();
     spec.folder = folder("shared");
     spec.mounts = {{spec.folder, spec.folder, true}};
     check(::mkfifo((spec.folder + "/pipe").c_str(), 0600), "make a pipe");
@@ -54,8 +55,25 @@ class Lifetime : public Sandbox, public testing::WithParamInterface<bool> {
   Fd pipe_;
 };
 
-INSTANTIATE_TEST_SUITE_P(, Lifetime, testing::Bool(),
-                         [](const auto& test) { return test.param ? "confined" : "unconfined"; });
+std::string name_of_mode(const testing::TestParamInfo<Mode>& test) {
+  return Strings{"sandbox", "throw_away", "in_place"}[test.index];
+}
+
+INSTANTIATE_TEST_SUITE_P(, Lifetime, testing::Values(Mode::sandbox, Mode::throw_away, Mode::in_place), name_of_mode);
+
+TEST_P(Lifetime, NoZombieIsLeftWhereProcess1DoesNotReap) {
+  Child child([&] {
+    check(::prctl(PR_SET_CHILD_SUBREAPER, 1), "stand in for process 1");
+    spec.command = {"sh", "-c", "sleep 60 &"};
+    for (const int trials : {0, 1, 4}) {
+      Launcher own;
+      own.prepare(spec);
+      for (int trial = 0; trial < trials; ++trial) require_started(own.run(spec));
+    }
+    return own_children().size();
+  });
+  EXPECT_EQ(child.result(), 0);
+}
 
 TEST_P(Lifetime, NothingOutlivesATrial) {
   EXPECT_EQ(leave_daemon_and("sleep 0.2").kind, Kind::pass);

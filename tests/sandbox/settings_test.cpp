@@ -2,6 +2,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <future>
@@ -48,6 +49,8 @@ TEST_F(Sandbox, ALimitAboveTheHostsIsReported) {
   EXPECT_EQ(outcome.kind, Kind::pass);
   EXPECT_THAT(sentences(outcome.missing),
               testing::UnorderedElementsAre(HasSubstr("nofile"), HasSubstr("instead of 100000")));
+  EXPECT_THAT(outcome.missing, testing::UnorderedElementsAre(testing::Field(&Missing::setting, Setting::nofile),
+                                                             testing::Field(&Missing::setting, Setting::cpus)));
 }
 
 TEST_F(Sandbox, WhatATrialWritesIsCapped) {
@@ -78,25 +81,101 @@ TEST_F(Sandbox, ALayerMayPassThatCapButNotFillTheDisk) {
   EXPECT_THAT(result[1].get<std::string>(), HasSubstr("no space left"));
 }
 
+// Asks the kernel, and not the code under test.
+bool host_gives_a_control_group(const std::string& controller, const std::string& setting) {
+  for (const std::string& line : split(read_file("/proc/self/cgroup"), "\n")) {
+    const fs::path own = fs::path(line.substr(line.rfind(':') + 1)).relative_path();
+    const fs::path top = "/sys/fs/cgroup";
+    if (!line.starts_with("0::") && !contains(line, controller)) continue;
+    const fs::path group = (line.starts_with("0::") ? top / own.parent_path() : top / controller / own) /
+                           fmt::format("test-{}", ::getpid());
+    if (!fs::exists(group.parent_path() / "cgroup.procs") || ::mkdir(group.c_str(), 0700) < 0) continue;
+    const bool has_it = fs::exists(group / (controller + ".max")) || fs::exists(group / setting);
+    ::rmdir(group.c_str());
+    if (has_it) return true;
+  }
+  return false;
+}
+
+bool host_limits_memory() { return host_gives_a_control_group("memory", "memory.limit_in_bytes"); }
+
+auto names(Setting setting) { return Contains(testing::Field(&Missing::setting, setting)); }
+
 TEST_F(Sandbox, ProcessesAreLimited) {
-  if (!run("true").missing.empty()) GTEST_SKIP() << "this host cannot limit root's processes";
-  EXPECT_EQ(attempt("children 4600"), "EAGAIN");
+  struct stat kernels_file {};
+  check(::stat("/proc/version", &kernels_file), "see who owns /proc");
+  const bool exempt = kernels_file.st_uid == ::geteuid() && !host_gives_a_control_group("pids", "pids.max");
+  const Outcome usual = run("attempt children 4600");
+  if (exempt && usual.out == "ok\n") {
+    EXPECT_THAT(usual.missing, names(Setting::processes));
+  } else {
+    EXPECT_EQ(usual.out, "EAGAIN\n");
+  }
   spec.limits.processes = 20;
-  if (!run("true").missing.empty()) GTEST_SKIP() << "this host gives root no control group for a small limit";
   EXPECT_EQ(attempt("children 15"), "ok");
-  EXPECT_EQ(attempt("children 25"), "EAGAIN");
+  const Outcome few = run("attempt children 25");
+  EXPECT_EQ(few.out, exempt ? "ok\n" : "EAGAIN\n");
+  EXPECT_EQ(testing::Value(few.missing, names(Setting::processes)), exempt);
 }
 
 TEST_F(Sandbox, MemoryIsLimitedOrSaidNotToBe) {
   spec.limits.memory = 32 * mebibyte;
   const Outcome outcome = run("attempt memory 8; exec attempt memory 64");
-  if (outcome.missing.empty()) {
+  if (host_limits_memory()) {
     EXPECT_EQ(std::tuple(outcome.out, outcome.signal), std::tuple("ok\n", "SIGKILL"));
+    EXPECT_THAT(outcome.missing, Not(names(Setting::memory)));
   } else {
     EXPECT_EQ(outcome.out, "ok\nok\n");
-    EXPECT_THAT(sentences(outcome.missing), Contains(HasSubstr("Memory is not limited")));
+    EXPECT_THAT(outcome.missing, names(Setting::memory));
   }
   EXPECT_EQ(output("cat /proc/self/oom_score_adj"), "1000\n");
+}
+
+TEST_F(Sandbox, WrittenFilesDoNotCountAsMemory) {
+  if (!host_limits_memory()) GTEST_SKIP() << "this host gives us no control group for memory";
+  const fs::path disk = tests::lasting_home() / fmt::format("writes-{}", ::getpid());
+  Launcher on_disk([&] { return TemporaryFolder(disk); });
+  spec.limits.memory = 40 * mebibyte;
+  spec.command = {"sh", "-ec", "head -c 60000000 /dev/zero >a; head -c 60000000 /dev/zero >/tmp/b"};
+  const Outcome outcome = on_disk.run(spec);
+  EXPECT_EQ(outcome.kind, Kind::pass) << outcome.error << outcome.err;
+  EXPECT_TRUE(fs::is_empty(disk));
+  remove_tree(disk);
+}
+
+TEST_F(Sandbox, LimitsWithoutASettingArePinnedOrListed) {
+  const auto with_host_limit = [&](rlim_t soft, std::optional<rlim_t> hard) -> Outcome {
+    return Child([&] {
+             for (const int resource : {RLIMIT_MEMLOCK, RLIMIT_MSGQUEUE, RLIMIT_SIGPENDING, RLIMIT_RTTIME}) {
+               rlimit limit{};
+               ::getrlimit(resource, &limit);
+               limit = {soft, hard.value_or(limit.rlim_max)};
+               check(::setrlimit(resource, &limit), "lower a limit");
+             }
+             return run("cat /proc/self/limits");
+           })
+        .result();
+  };
+  EXPECT_EQ(with_host_limit(100, {}).out, with_host_limit(200, {}).out);
+  EXPECT_THAT(sentences(with_host_limit(100, 100).missing),
+              testing::IsSupersetOf({HasSubstr("locked memory is 100"), HasSubstr("message queues is 100"),
+                                     HasSubstr("pending signals is 100"), HasSubstr("microseconds is 100")}));
+}
+
+TEST_F(Sandbox, OnlyRootCanGiveFilesAway) {
+  const std::string script = "touch f; chown 1000:1000 f; chgrp 5 f; chown -h 7 f";
+  output(script);
+  spec.system.uid = 1234;
+  EXPECT_EQ(run(script).kind, Kind::fail);
+}
+
+TEST_F(Sandbox, SaysWhyPostgresqlHasNoServer) {
+  spec.placements = {{Placement::Kind::text, "/usr/bin/pg_createcluster"},
+                     {Placement::Kind::text, "/usr/lib/postgresql/15/bin/initdb"},
+                     {Placement::Kind::text, "/etc/passwd", "root:x:0:0::/:/bin/sh\npostgres:x:101:104::/:/bin/sh\n"}};
+  EXPECT_THAT(sentences(run("true").missing), Contains(AllOf(HasSubstr("only one user"), HasSubstr("uid: 101"))));
+  spec.system.uid = 101;
+  EXPECT_THAT(sentences(run("true").missing), Not(Contains(HasSubstr("PostgreSQL"))));
 }
 
 TEST_F(Sandbox, ConcurrentTrialsGetDisjointCpus) {

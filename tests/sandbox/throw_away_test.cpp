@@ -1,6 +1,5 @@
 // Every script here changes only files that the test has made, so a broken mode harms nothing.
 #include <grp.h>
-#include <linux/capability.h>
 #include <linux/landlock.h>
 #include <sched.h>
 #include <sys/prctl.h>
@@ -15,6 +14,7 @@
 
 #include "fixture.hpp"
 #include "sandbox/base/sha256.hpp"
+#include "sandbox/confine/capabilities.hpp"
 #include "sandbox/confine/entries.hpp"
 #include "sandbox/confine/host.hpp"
 #include "sandbox/confine/mounts.hpp"
@@ -106,7 +106,9 @@ class ThrownAway : public Sandbox, public testing::WithParamInterface<Who> {
       enter_own_namespaces();
     } else if (GetParam() == Who::root_without_mounts) {
       give_files_away();
-      check(::prctl(PR_CAPBSET_DROP, CAP_SYS_ADMIN), "drop a capability");
+      const std::vector<int> as_in_docker{CAP_CHOWN, CAP_DAC_OVERRIDE, CAP_FOWNER, CAP_SETGID, CAP_SETUID, CAP_SETFCAP};
+      bound_capabilities(as_in_docker);
+      drop_capabilities(as_in_docker);
     } else if (GetParam() == Who::plain_user) {
       give_files_away();
       check(::setgroups(1, &shared_gid) | ::setgid(plain_uid) | ::setuid(plain_uid), "become a plain user");
