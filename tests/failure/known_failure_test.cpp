@@ -45,6 +45,11 @@ TEST(KnownFailure, TellsErrorsApart) {
           {"error: no workers\nerror: the job did not run, see the log",
            "error: no database\nerror: the job did not run, see the log"},
           {"DEBUG must be 0 or 1", ""},
+          {traceback("  File \"app.py\", line 1, in need\n    assert x\nAssertionError", 3, "need(a)"),
+           traceback("  File \"app.py\", line 1, in need\n    assert x\nAssertionError", 4, "need(b)")},
+          {"Fatal: TypeError: no value\n    at f (/work/a.js:1:2)",
+           "Fatal: TypeError: no value\n    at g (/work/a.js:7:2)"},
+          {traceback("ValueError: {'a', 'b'}"), traceback("ValueError: {'a', 'c'}")},
           {"unknown log level: TRACE", ""},
           {"bad compression level=high", ""},
           {"step 1", "step 1\nstep 2"},
@@ -106,6 +111,7 @@ TEST(KnownFailure, OverlooksChatter) {
                  "ERROR: ld.so: object 'a.so' from LD_PRELOAD cannot be preloaded (cannot open shared object file): "
                  "ignored.\n"},
                 {"", "INFO: starting\n"},
+                {"no workers", "DEBUG retrying after Error: reset\n    at f (/work/a.js:1:2)\nno workers"},
                 {"connection refused", "connecting\nconnection refused"},
             });
   for (const auto& [one, other] : Pairs{{"rust_panic", "rust_backtrace"},
@@ -130,6 +136,8 @@ TEST(KnownFailure, OverlooksWhatFollowsTheEnvironment) {
                 {"sh: 1: jq: not found", "/bin/sh: line 1: jq: command not found"},
                 {"2024-05-01T10:00:00Z no workers", "2024-05-01T12:00:07+02:00 no workers"},
                 {"no workers at Tue Dec 29 10:00:00 UTC 2026", "no workers at Tue Dec 29 11:00:00 CET 2026"},
+                {traceback("ValueError: {'a', 'b', 'c'}"), traceback("ValueError: {'c', 'a', 'b'}")},
+                {"usage: f [-h] n\nf: error: no n", "usage: f\n       [-h] n\nf: error: no n"},
                 {"worker pid 7 failed", "worker pid 9 failed"},
                 {"error: cannot run under NumPy 2.0.0.", "error: cannot run under NumPy 2.1.3."},
                 {traceback("ImportError: no 'x' in (/usr/lib/python3.9/site-packages/a.py)", 3, "a()",

@@ -56,8 +56,7 @@ const Strings error_forms = {
     "2024-05-01 10:00:00 ERROR {}\n",
     "Traceback (most recent call last):\n  File \"a.py\", line 3, in <module>\n    run()\nValueError: {}\n",
     "Error: {}\n    at run (/work/a.js:3:9)\n\nNode.js v20.1.0\n",
-    "Exception in thread \"main\" java.lang.Error: it broke\n\tat J.main(J.java:2)\nCaused by: java.io.IOException: "
-    "{}\n\t... 1 more\n",
+    "Exception in thread \"main\" a.Error: broke\n\tat J.main(J.java:2)\nCaused by: a.Error: {}\n\t... 1 more\n",
     "thread 'main' panicked at a.rs:1:3:\n{}\nnote: run with `RUST_BACKTRACE=1`\n",
     "{} at a.pl line 3.\n",
     "--- FAIL: TestA (0.00s)\n    a_test.go:4: {}\nFAIL\n"};
@@ -152,11 +151,26 @@ TEST(FailureProperties, DamagedOutputIsStillTheSameAsItself) {
 
 // A reader that looked ahead without bound from each of these lines would not end within the tests' time limit.
 TEST(FailureProperties, RepeatedOpeningsAreRead) {
-  for (const std::string piece :
-       {"a", "1.", "/a", "\x1b[", "<testsuite>", "Error: a\n", "  File \"a\", line 1\n",
-        "Traceback (most recent call last):\n", "a.Error\n", "panic: a\n", "not ok\n  ---\n",
-        "==1==ERROR: AddressSanitizer: a\n", "thread 'a' panicked at '\n", "= FAILURES =\n_ a _\n",
-        "ImportError while loading conftest a\n", "FAIL a\n  ● a\n", "#  Failed test 'a'\n"}) {
+  for (const std::string piece : {"a",
+                                  "1.",
+                                  "/a",
+                                  "{",
+                                  "{a, b}",
+                                  "usage: a\n",
+                                  "\x1b[",
+                                  "<testsuite>",
+                                  "Error: a\n",
+                                  "  File \"a\", line 1\n",
+                                  "Traceback (most recent call last):\n",
+                                  "a.Error\n",
+                                  "panic: a\n",
+                                  "not ok\n  ---\n",
+                                  "==1==ERROR: AddressSanitizer: a\n",
+                                  "thread 'a' panicked at '\n",
+                                  "= FAILURES =\n_ a _\n",
+                                  "ImportError while loading conftest a\n",
+                                  "FAIL a\n  ● a\n",
+                                  "#  Failed test 'a'\n"}) {
     SCOPED_TRACE(piece);
     std::string text;
     while (text.size() < 128 << 10) text += piece;

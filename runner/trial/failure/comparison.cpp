@@ -44,13 +44,13 @@ Clues read_errors_among(const std::vector<Clue>& lines) {
 // reason.
 Clues alarms_among(const FailureEvidence& evidence) {
   Clues keys;
-  for (auto clue = evidence.lines.rbegin(); clue != evidence.lines.rend(); ++clue) {
-    if (!is_evidence(*clue) || clue->weight != Weight::alarm) continue;
-    keys.push_back(&*clue);
-    if (is_specific(*clue)) return keys;
+  for (const Clue& clue : evidence.lines) {
+    if (!is_evidence(clue) || clue.weight != Weight::alarm) continue;
+    if (is_specific(clue)) keys.clear();
+    keys.push_back(&clue);
   }
-  if (keys.empty()) return keys;
-  const Clue* first = keys.back();
+  if (keys.empty() || is_specific(*keys.front())) return keys;
+  const Clue* first = keys.front();
   const Clue* reason = last_clue(evidence.lines, [&](const Clue& clue) {
     const bool is_adjacent = &clue + 1 == first && clue.on_stderr == first->on_stderr;
     return &clue < first && is_evidence(clue) && clue.weight >= Weight::plain &&

@@ -18,8 +18,10 @@ constexpr std::size_t widest_line = 300;
 constexpr std::size_t longest_message = 2000;
 constexpr std::size_t most_excerpt_lines = 12;
 
+// Between words if it can, since redaction would not know half of a secret.
 std::string cut_to(std::string text, std::size_t width) {
   if (text.size() <= width) return text;
+  if (const std::size_t blank = text.find_last_of(" \n", width); blank != std::string::npos) width = blank;
   while (width > 0 && (text[width] & 0xc0) == 0x80) --width;
   return text.substr(0, width) + "...";
 }

@@ -1,12 +1,13 @@
 // Node's errors, Jest and node --test.
 #include "runner/trial/failure/pattern.hpp"
 #include "runner/trial/failure/readers.hpp"
+#include "runner/trial/failure/wording.hpp"
 
 namespace reprobox::failures {
 namespace {
 
 const Pattern& node_frame() {
-  static const Pattern frame(R"(^ +at \S)");
+  static const Pattern frame(R"(^ {4,}at \S)");
   return frame;
 }
 
@@ -38,7 +39,7 @@ Report node_error(Lines lines) {
 Found read_node(Lines lines, std::size_t at) {
   static const Pattern origin(R"(^(?:file://)?(\S.*):(\d+)$)");
   static const Pattern caret(R"(^\s*\^+$)");
-  static const Pattern title(R"(^(?:Uncaught )?[\w$.]*(?:Error|Exception)(?: \[\w+\])?(?::|$))");
+  static const Pattern title(R"(^(?:\S.{0,80} )?[\w$.]*(?:Error|Exception)(?: \[\w+\])?(?::|$))");
   static const Pattern stop(R"(^(?: +at \S|Node\.js v|\(Use `node |(?:Uncaught )?[\w$.]*Error(?: \[\w+\])?: ))");
   static const Pattern cause(R"(^ +(?:\[cause\]: |cause: )?([\w$.]*Error(?: \[\w+\])?: .*))");
   // An uncaught error comes after the line of source that threw it.
@@ -60,6 +61,7 @@ Found read_node(Lines lines, std::size_t at) {
   for (const std::string& line : lines_between(lines, stack, end)) {
     if (std::string words; cause(line, &words)) report.causes.push_back(words);
   }
+  if (!uncaught && weight_of(lines[at]) <= Weight::warning) report.weight = Weight::log;
   report.end = end;
   return report;
 }

@@ -35,7 +35,7 @@ Report pytest_error(Lines section) {
   if (report.message.empty()) report.message = message_from(lines_between(marked, first + 1, first + 3));
 
   std::string code;
-  for (std::size_t i = begin; i-- > 0 && begin - i < 12 && code.empty();) {
+  for (std::size_t i = begin - std::min<std::size_t>(begin, 12); i < begin; ++i) {
     if (section[i].starts_with("> ") || (i > 0 && frame(section[i - 1])))
       code = section[i].substr(section[i].empty() ? 0 : 1);
   }

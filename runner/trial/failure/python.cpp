@@ -33,6 +33,19 @@ void add_python_frames(Lines frames, Report& report) {
   }
 }
 
+// A bare assert has only its code to go by, and that of its caller if it is in a helper. Code given with -c is left
+// out, since only some releases show it.
+std::string innermost_code(Lines frames) {
+  Strings code;
+  for (std::size_t i = 1; i < frames.size(); ++i) {
+    std::string file;
+    if (python_frame()(frames[i - 1], &file) && !file.starts_with('<') && !python_frame()(frames[i]))
+      code.push_back(trim(frames[i]));
+  }
+  if (code.size() > 2) code.erase(code.begin(), code.end() - 2);
+  return code.empty() ? "" : ": " + join(code, " > ");
+}
+
 Report one_traceback(Lines lines, std::size_t first_frame) {
   const std::size_t last = find_line(lines, first_frame, is_unindented);
   Report report{.end = last};
@@ -48,12 +61,7 @@ Report one_traceback(Lines lines, std::size_t first_frame) {
       report.end = next + 1;
     }
   }
-  // A bare assert in a library has only its line of code to go by.
-  const bool in_library =
-      report.site.file.empty() || !report.place.ends_with(report.site.file + ":" + report.site.position);
-  if (report.message.empty() && in_library && report.excerpt.size() > 1 && !python_frame()(report.excerpt.end()[-2])) {
-    report.gist = report.type + ": " + trim(report.excerpt.end()[-2]);
-  }
+  if (report.message.empty()) report.gist = report.type + innermost_code(lines_between(lines, first_frame, last));
   return report;
 }
 
@@ -96,6 +104,13 @@ Found read_python(Lines lines, std::size_t at) {
   report.causes.assign(causes.rbegin(), causes.rend());
   if (has_title && was_survived(line_at(lines, at - 1), line_at(lines, first_frame))) report.weight = Weight::log;
   return report;
+}
+
+// argparse wraps its usage to the terminal's width, and the error comes after it.
+Found read_python_usage(Lines lines, std::size_t at) {
+  if (!lines[at].starts_with("usage: ")) return std::nullopt;
+  const std::size_t end = find_line(lines, at + 1, is_unindented);
+  return contains(line_at(lines, end), ": error: ") ? Found(Report{.end = end}) : std::nullopt;
 }
 
 Found read_python_fatal_error(Lines lines, std::size_t at) {

@@ -10,21 +10,14 @@ namespace reprobox::failures {
 namespace {
 
 // The first that knows a line takes it, so the looser forms come last.
-constexpr std::array error_readers = {read_python,
-                                      read_python_fatal_error,
-                                      read_pytest_conftest,
-                                      read_java,
-                                      read_node,
-                                      read_rust,
-                                      read_go,
-                                      read_ruby,
-                                      read_r,
-                                      read_php,
-                                      read_sanitizer,
-                                      read_abort,
-                                      read_loader,
-                                      read_compiler,
-                                      read_perl,
+constexpr std::array error_readers = {read_python,       read_python_fatal_error,
+                                      read_python_usage, read_pytest_conftest,
+                                      read_java,         read_node,
+                                      read_rust,         read_go,
+                                      read_ruby,         read_r,
+                                      read_php,          read_sanitizer,
+                                      read_abort,        read_loader,
+                                      read_compiler,     read_perl,
                                       read_shell};
 
 constexpr std::array test_readers = {read_junit,      read_ctest,    read_pytest,     read_unittest,

@@ -23,6 +23,7 @@ Report main_report_in(Lines lines);
 using Found = std::optional<Report>;
 Found read_python(Lines lines, std::size_t at);
 Found read_python_fatal_error(Lines lines, std::size_t at);
+Found read_python_usage(Lines lines, std::size_t at);
 Found read_node(Lines lines, std::size_t at);
 Found read_java(Lines lines, std::size_t at);
 Found read_rust(Lines lines, std::size_t at);

@@ -85,7 +85,8 @@ std::optional<Widened> widened(std::string_view pattern, std::string_view line) 
     ++result.changes;
     const bool is_value =
         result.pattern.ends_with('\'') || result.pattern.ends_with('/') || result.pattern.ends_with('=');
-    if (!is_value && !has_digit(wanted) && !has_digit(piece)) ++changed_words;
+    const bool may_be_random = wanted.size() == piece.size() && piece.size() >= 8;
+    if (!is_value && !may_be_random && !has_digit(wanted) && !has_digit(piece)) ++changed_words;
     result.pattern += always_has_digit(wanted) && always_has_digit(piece) ? any_number : any_field;
   }
   if (!pattern.empty() || !line.empty() || 2 * changed_words > kept) return std::nullopt;

@@ -1,5 +1,7 @@
 #include "runner/trial/failure/wording.hpp"
 
+#include <algorithm>
+
 #include "runner/trial/failure/pattern.hpp"
 
 namespace reprobox::failures {
@@ -17,6 +19,18 @@ std::string without_log_time(std::string_view line) {
   stamp.replace(rest, "");
   glog.replace(rest, R"([\1] )");
   return rest;
+}
+
+// A set prints its items in an order that changes from run to run.
+void sort_sets(std::string& line) {
+  for (std::size_t open = line.find('{'); open != std::string::npos; open = line.find('{', open + 1)) {
+    const std::size_t close = line.find_first_of("{}", open + 1);
+    if (close == std::string::npos || line[close] != '}') continue;
+    Strings items = split(replace_all(line.substr(open + 1, close - open - 1), ", ", "\n"), "\n");
+    std::ranges::sort(items);
+    const std::string sorted = join(items, ", ");
+    if (sorted.size() == close - open - 1) line.replace(open + 1, sorted.size(), sorted);
+  }
 }
 
 }  // namespace
@@ -112,6 +126,7 @@ std::string normalised(std::string_view text) {
   };
   std::string line = without_log_time(text);
   for (const auto& [pattern, replacement] : rules) pattern.replace(line, replacement);
+  sort_sets(line);
   return trim(line);
 }
 
