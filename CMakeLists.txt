@@ -45,7 +45,6 @@ else()
   # Users start reprobox from the very shell whose LD_PRELOAD is the bug. A static program ignores it.
   add_link_options(-static)
   set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
-  set(Boost_USE_STATIC_LIBS ON)
 endif()
 
 include(sandbox/base/modules.cmake)

@@ -1,14 +1,15 @@
 #include "images/client/client.hpp"
 #include "runner/cli/options.hpp"
 #include "runner/cli/output.hpp"
-#include "runner/diagnose/bisect/this_shell.hpp"
+#include "runner/intake/source/piped_input.hpp"
+#include "runner/intake/source/this_shell.hpp"
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/progress.hpp"
 
 namespace reprobox::cli {
 namespace {
 
-Source open_sides(Workspace& workspace, const Arguments& arguments) {
+Source open_sides(Resources& resources, const Arguments& arguments) {
   if (arguments.operands.empty() == arguments.command.empty()) {
     throw Error(Fault::input, "`bisect` needs either a SOURCE or a command after `--`",
                 "See `reprobox bisect --help`.");
@@ -23,43 +24,66 @@ Source open_sides(Workspace& workspace, const Arguments& arguments) {
     throw Error(Fault::input, fmt::format("`{}` is a program, not a SOURCE", first),
                 "A command goes after two dashes: reprobox bisect -- " + reprobox::shell_command(arguments.operands));
   }
-  Source bad = open_source(workspace, arguments, arguments.operands.back(), Purpose::run);
+  Source bad = open_changed(resources, arguments, arguments.operands.back(), Purpose::run);
   if (arguments.operands.size() == 1) {
     bad.unconfined = bad.is_ours && bad.record->unconfined;
-    if (bad.unconfined) workspace.builder().context().grants.require("host", "running this record outside any sandbox");
+    if (bad.unconfined)
+      resources.builder().context().grants.require("host", "running this record on this machine's own files");
     return bad;
   }
-  Source good = workspace.open(arguments.operands[0], Purpose::run);
-  return workspace.pair(good, bad);
+  Source good = open_source(resources, arguments.operands[0], Purpose::run);
+  return paired(resources.builder(), good, bad);
 }
 
-void announce_unconfined(const Manifest& manifest) {
-  progress::note(
-      fmt::format("This runs `{}` many times, unconfined, on this machine's own files.\n"
-                  "Each run may take {} (--timeout). Ctrl-C stops.",
-                  reprobox::shell_command(manifest.own.environment.at("script")), format_duration(manifest.timeout)));
+// Says what the trials will do to the user's files, and refuses where their writes cannot be made to vanish.
+void announce_own_files(Resources& resources, const Manifest& manifest, bool in_place) {
+  const sandbox::ThrowAway way = in_place ? sandbox::ThrowAway::none : resources.launcher().throw_away();
+  if (!in_place && way == sandbox::ThrowAway::none) {
+    throw Unsupported(
+        "this host has neither namespaces nor Landlock, so a trial's writes cannot be kept from your files",
+        "Trials unset variables, which can make a harmless command delete things. If this one is safe to\n"
+        "repeat with any variable unset, add --in-place.");
+  }
+  const char* writes = in_place ? "on this machine's own files, and what it writes stays"
+                       : way == sandbox::ThrowAway::overlays
+                           ? "on this machine's own files, and what it writes vanishes after each run"
+                           : "each in a fresh copy of this folder, and it may not write anywhere else";
+  progress::note(fmt::format(
+      "This runs `{}` many times, {}.\n"
+      "It can use the network and devices. Each run may take {} (--timeout). Ctrl-C stops.",
+      reprobox::shell_command(manifest.own.environment.at("script")), writes, format_duration(manifest.timeout)));
 }
 
 int bisect_sides(const Arguments& arguments) {
-  const investigate::BisectChoices choices{count_option(arguments, "repeat"), !arguments.has("no-versions")};
-  const investigate::TrialPlan plan = trial_plan(arguments);
-  Workspace workspace = open_workspace(arguments);
-  const Source source = open_sides(workspace, arguments);
-  if (source.unconfined) announce_unconfined(source.manifest);
-  const investigate::Findings findings = investigate::bisect(workspace, source, plan, choices);
-  print_findings(findings, arguments);
+  const jobs::BisectChoices choices{count_option(arguments, "repeat"), search_choices(arguments)};
+  jobs::TrialPlan plan = trial_plan(arguments);
+  plan.in_place = arguments.has("in-place");
+  Resources resources = open_resources(arguments);
+  const Source source = open_sides(resources, arguments);
+  std::optional<TemporaryFolder> scratch;
+  if (source.unconfined) {
+    announce_own_files(resources, source.manifest, plan.in_place);
+    const fs::path input = scratch.emplace(resources.store().scratch()).path() / "input";
+    if (save_piped_input(input)) plan.input = input;
+  } else if (plan.in_place) {
+    throw Error(Fault::input, "--in-place is for `bisect -- COMMAND`", "A manifest's trials always run in a sandbox.");
+  }
+  const jobs::Result result = jobs::bisect(resources, source, plan, choices);
+  print_result(result, arguments);
   if (const Strings& sides = arguments.operands;
-      sides.size() == 2 && findings.record.bisect->status == "not_reproduced") {
+      sides.size() == 2 && result.record.bisect->status == Status::not_reproduced) {
     progress::note("The failing side goes last. If it is the other one: " +
                    reprobox::shell_command(Strings{"reprobox", "bisect", sides[1], sides[0]}));
   }
-  return findings.record.bisect->status == "found" ? exit_success : exit_failure;
+  return result.record.bisect->status == Status::found ? exit_success : exit_failure;
 }
 
 }  // namespace
 
 Command bisect_command() {
-  const Options own{{"repeat", "N", "run the bad side up to N times to see a rare failure"}};
+  const Options own{{"repeat", "N", "run the bad side up to N times to see a rare failure"},
+                    {"by-rate", "", "both sides fail at times: find what makes the bad side fail more often"},
+                    {"in-place", "", "let the trials of a COMMAND write to the real files"}};
   return {
       .name = "bisect",
       .summary = "find every cause of a failure, and a fix",

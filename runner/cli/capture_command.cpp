@@ -6,10 +6,10 @@
 #include "runner/cli/options.hpp"
 #include "runner/cli/output.hpp"
 #include "runner/cli/output_file.hpp"
-#include "runner/diagnose/bisect/this_shell.hpp"
 #include "runner/intake/capture/account.hpp"
 #include "runner/intake/capture/capture.hpp"
 #include "runner/intake/capture/save.hpp"
+#include "runner/intake/source/this_shell.hpp"
 #include "sandbox/base/fd.hpp"
 #include "sandbox/base/interrupt.hpp"
 #include "sandbox/base/progress.hpp"
@@ -92,12 +92,12 @@ int capture_this_machine(const Arguments& arguments) {
   const capture::Choices choices = capture_choices(arguments);
   const capture::Invocation invocation{arguments.command, fs::current_path(), variables_of_this_process(),
                                        duration_option(arguments, "timeout").value_or(usual_capture_timeout)};
-  Workspace workspace = open_workspace(arguments);
+  Resources resources = open_resources(arguments);
   progress::note(
       fmt::format("Running the command on this machine, unconfined and with no input, for up to {} (--timeout).",
                   format_duration(invocation.timeout)));
-  capture::Observation seen = capture::observe(workspace.launcher(), invocation);
-  const capture::Draft draft = capture::draft_manifest(workspace.builder(), seen, choices);
+  capture::Observation seen = capture::observe(resources.launcher(), invocation);
+  const capture::Draft draft = capture::draft_manifest(resources.builder(), seen, choices);
   capture::save(draft, file);
   seen.outcome.out = draft.out;
   seen.outcome.err = draft.err;

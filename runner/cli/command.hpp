@@ -14,6 +14,7 @@ constexpr int exit_success = 0;
 constexpr int exit_failure = 1;
 constexpr int exit_bad_input = 2;
 constexpr int exit_cannot_build = 125;
+constexpr int exit_abort_git_bisect = 128;
 
 struct Option {
   std::string name;   // without dashes

@@ -9,11 +9,11 @@ namespace {
 
 using Facilities = std::vector<sandbox::Facility>;
 
-Facilities try_everything(Workspace& workspace) {
-  const Facilities clients = images::try_store_and_clients(workspace.store());
+Facilities try_everything(Resources& resources) {
+  const Facilities clients = images::try_store_and_clients(resources.store());
   // The kernel is worth trying even when the store cannot be written.
-  const TemporaryFolder scratch = clients.front().works ? workspace.store().scratch() : TemporaryFolder();
-  Facilities all = sandbox::try_facilities(workspace.launcher(), scratch.path());
+  const TemporaryFolder scratch = clients.front().works ? resources.store().scratch() : TemporaryFolder();
+  Facilities all = sandbox::try_facilities(resources.launcher(), scratch.path());
   all.insert(all.end(), clients.begin(), clients.end());
   return all;
 }
@@ -44,8 +44,8 @@ Json facility_document(const Facilities& facilities, bool ready) {
 }
 
 int examine_machine(const Arguments& arguments) {
-  Workspace workspace = open_workspace(arguments);
-  const Facilities facilities = try_everything(workspace);
+  Resources resources = open_resources(arguments);
+  const Facilities facilities = try_everything(resources);
   const bool ready = std::all_of(facilities.begin(), facilities.end(), [](const sandbox::Facility& facility) {
     return facility.works || !facility.required;
   });

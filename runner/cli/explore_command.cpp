@@ -33,14 +33,14 @@ explore::Plan plan_of(const Arguments& arguments, Seconds time) {
 }
 
 int explore_source(const Arguments& arguments) {
-  investigate::TrialPlan trials = trial_plan(arguments);
+  jobs::TrialPlan trials = trial_plan(arguments);
   trials.budget.time = trials.budget.time.value_or(usual_exploring_time);
   const explore::Plan changes = plan_of(arguments, *trials.budget.time);
-  Workspace workspace = open_workspace(arguments);
-  const Source source = open_source(workspace, arguments, arguments.operands[0], Purpose::run);
-  const investigate::Findings findings = investigate::explore(workspace, source, trials, changes);
-  print_findings(findings, arguments);
-  return findings.record.explore.at("status") == "found" ? exit_success : exit_failure;
+  Resources resources = open_resources(arguments);
+  const Source source = open_changed(resources, arguments, arguments.operands[0], Purpose::run);
+  const jobs::Result result = jobs::explore(resources, source, trials, changes);
+  print_result(result, arguments);
+  return result.record.explore->status == Status::found ? exit_success : exit_failure;
 }
 
 }  // namespace

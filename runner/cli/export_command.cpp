@@ -19,13 +19,13 @@ void print_export(const docker::Export& exported, const fs::path& folder) {
 int export_source(const Arguments& arguments) {
   const fs::path folder = required_output_path(arguments, "reprobox export 3f9a61c20b7e -o bug");
   docker::require_replaceable(folder);
-  Workspace workspace = open_workspace(arguments);
-  Record record = record_of(workspace.open(arguments.operands[0], Purpose::look));
+  Resources resources = open_resources(arguments);
+  Record record = record_of(open_source(resources, arguments.operands[0], Purpose::look));
   const Side good = good_side(record.manifest);
-  if (!record.manifest.own.request.specs.empty() || !good.request.specs.empty()) pin_if_possible(workspace, record);
+  if (!record.manifest.own.request.specs.empty() || !good.request.specs.empty()) pin_if_possible(resources, record);
   Redactor redactor = redactor_for(arguments, record);
-  const Record shared = for_sharing(record, workspace.store(), redactor);
-  const docker::Export exported = docker::export_record(shared, workspace.builder(), folder);
+  const Record shared = for_sharing(record, resources.store(), redactor);
+  const docker::Export exported = docker::export_record(shared, resources.builder(), folder);
   if (arguments.has("json")) {
     print_json({{"folder", folder.native()},
                 {"build", exported.build_command},

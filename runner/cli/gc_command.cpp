@@ -1,15 +1,19 @@
 #include "runner/cli/options.hpp"
 #include "runner/cli/output.hpp"
+#include "sandbox/base/interrupt.hpp"
+
+#include <cctype>
 
 namespace reprobox::cli {
 namespace {
 
 // A record that cannot be read stops this: a newer reprobox may know what it needs.
-std::set<std::string> blobs_of_records(const RecordShelf& shelf) {
+std::set<std::string> blobs_of_records(const RecordStore& records) {
   std::set<std::string> hashes;
-  for (const std::string& id : shelf.ids()) {
+  for (const std::string& id : records.ids()) {
+    interrupt::stop_if_asked();
     try {
-      for (std::string& hash : blobs_needed(shelf.load(id))) hashes.insert(std::move(hash));
+      for (std::string& hash : records.hashes_in(id)) hashes.insert(std::move(hash));
     } catch (const Error& error) {
       throw Error(error.fault(), error.what(), "Nothing was removed. Delete that record, or upgrade reprobox.");
     }
@@ -19,9 +23,14 @@ std::set<std::string> blobs_of_records(const RecordShelf& shelf) {
 
 int collect_garbage(const Arguments& arguments) {
   const std::optional<Seconds> age = duration_option(arguments, "forget-older-than");
-  Workspace workspace = open_workspace(arguments);
-  const std::size_t forgotten = age ? workspace.shelf().forget_older_than(*age) : 0;
-  const images::Freed freed = workspace.store().collect_garbage([&] { return blobs_of_records(workspace.shelf()); });
+  if (const std::string text = trim(arguments.value("forget-older-than").value_or(""));
+      age && std::isalpha(static_cast<unsigned char>(text.back())) == 0) {
+    throw Error(Fault::input, fmt::format("--forget-older-than {} has no unit, and this deletes records", text),
+                fmt::format("Write {0}d for days, {0}h for hours, {0}m for minutes or {0}s for seconds.", text));
+  }
+  Resources resources = open_resources(arguments);
+  const std::size_t forgotten = age ? resources.records().forget_older_than(*age) : 0;
+  const images::Freed freed = resources.store().collect_garbage([&] { return blobs_of_records(resources.records()); });
   if (arguments.has("json")) {
     print_json(
         {{"freed_bytes", freed.bytes}, {"files", freed.blobs}, {"layers", freed.layers}, {"records", forgotten}});
@@ -36,8 +45,7 @@ int collect_garbage(const Arguments& arguments) {
 }  // namespace
 
 Command gc_command() {
-  const Options own{
-      {"forget-older-than", "TIME", "first delete the records older than this, such as 30d; a bare number is seconds"}};
+  const Options own{{"forget-older-than", "TIME", "first delete the records older than this, such as 30d"}};
   return {.name = "gc",
           .summary = "free the store, keeping what records need",
           .usages = {""},

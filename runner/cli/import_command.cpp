@@ -45,8 +45,8 @@ int run_import(const Arguments& arguments) {
 
   Strings replaced;
   if (arguments.has("nearest")) {
-    Workspace workspace = open_workspace(arguments);
-    replaced = pasted::use_nearest(draft, workspace.builder());
+    Resources resources = open_resources(arguments);
+    replaced = pasted::use_nearest(draft, resources.builder());
   }
   write_output(output, pasted::manifest_text(draft, script, redactor));
 
@@ -58,9 +58,12 @@ int run_import(const Arguments& arguments) {
                     {"Hidden", redactor.hidden()},
                     {"Note", draft.notes}};
   if (arguments.has("json")) {
-    Json document{{"file", output.string()}};
-    for (const Section& section : sections) document[replace_all(to_lower(section.label), " ", "_")] = section.lines;
-    print_json(document);
+    print_json({{"file", output.string()},
+                {"read", sections[0].lines},
+                {"left_out", sections[1].lines},
+                {"replaced", replaced},
+                {"hidden", redactor.hidden()},
+                {"note", draft.notes}});
     return exit_success;
   }
   std::erase_if(sections, [](const Section& section) { return section.lines.empty(); });

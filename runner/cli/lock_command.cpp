@@ -12,23 +12,23 @@ std::size_t count_packages(const images::Pins& pins) {
 }
 
 // A manifest is resolved anew, whatever lock lies beside it. A record or a bundle keeps the packages that it ran with.
-Source locked_source(Workspace& workspace, const std::string& name) {
-  Source source = workspace.open_ignoring_lock_file(name, Purpose::run);
+Source locked_source(Resources& resources, const std::string& name) {
+  Source source = open_ignoring_lock_file(resources, name, Purpose::run);
   if (source.record) {
-    workspace.pin_both_sides(source.manifest, source.lock);
+    pin_both_sides(resources.builder(), source.manifest, source.lock);
     return source;
   }
   const images::Request& own = source.manifest.own.request;
   const images::Request good = good_side(source.manifest).request;
-  const bool fresh = !workspace.builder().context().offline;
-  source.lock = {workspace.builder().resolve(own, fresh)};
-  if (good != own) source.lock->baseline = workspace.builder().resolve(good, fresh);
+  const bool fresh = !resources.builder().context().offline;
+  source.lock = {resources.builder().resolve(own, fresh)};
+  if (good != own) source.lock->baseline = resources.builder().resolve(good, fresh);
   return source;
 }
 
 int write_lock(const Arguments& arguments) {
-  Workspace workspace = open_workspace(arguments);
-  const Source source = locked_source(workspace, arguments.operands[0]);
+  Resources resources = open_resources(arguments);
+  const Source source = locked_source(resources, arguments.operands[0]);
   const fs::path file = lock_file_of(source_file(arguments.operands[0]));
   write_file(file,
              images::lock_file_text(*source.lock, source.manifest.own.request, good_side(source.manifest).request));

@@ -15,7 +15,7 @@ Json log_entry(const Record& record) {
     entry["outcome"] = {
         {"kind", sandbox::kind_name(outcome->kind)}, {"signal", outcome->signal}, {"exit", outcome->exit}};
   }
-  if (record.bisect) entry["bisect"] = {{"status", record.bisect->status}, {"fix", record.bisect->fix}};
+  if (record.bisect) entry["bisect"] = {{"status", status_name(record.bisect->status)}, {"fix", record.bisect->fix}};
   return entry;
 }
 
@@ -23,10 +23,10 @@ std::string log_line(const Record& record) {
   Strings causes;
   for (const Deltas& cause : record.bisect ? record.bisect->causes : std::vector<Deltas>()) {
     Strings ids;
-    for (const Delta& delta : cause) ids.push_back(delta.id);
+    for (const Delta& delta : cause) ids.push_back(delta.id.text());
     causes.push_back(join(ids, " + "));
   }
-  const std::string answer = causes.empty() && record.bisect ? record.bisect->status : join(causes, ", ");
+  const std::string answer = causes.empty() && record.bisect ? status_name(record.bisect->status) : join(causes, ", ");
   const std::string name = record.manifest.name.empty()
                                ? describe_value("script", record.manifest.own.environment.at("script"))
                                : record.manifest.name;
@@ -37,15 +37,15 @@ std::string log_line(const Record& record) {
 }
 
 int list_records(const Arguments& arguments) {
-  Workspace workspace = open_workspace(arguments);
-  const Strings ids = workspace.shelf().ids();
+  Resources resources = open_resources(arguments);
+  const Strings ids = resources.records().ids();
   const bool all = arguments.has("all") || arguments.has("json");
   const std::size_t shown =
       std::min(ids.size(), count_option(arguments, "last").value_or(all ? ids.size() : shown_by_default));
   Json entries = Json::array();
   for (const std::string& id : std::span(ids).first(shown)) {
     try {
-      const Record record = workspace.shelf().load(id, RecordShelf::Part::without_lock);
+      const Record record = resources.records().load(id, RecordStore::Part::for_listing);
       if (arguments.has("json")) {
         entries.push_back(log_entry(record));
       } else {

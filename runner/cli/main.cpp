@@ -54,9 +54,9 @@ int run_program(const Strings& words) {
   } catch (const std::exception& thrown) {
     const Error error = as_error(thrown);
     print_error(error);
-    // To `git bisect run`, 2 would mark the commit as bad. Bad usage must skip it too, so this reads the raw words.
+    // To `git bisect run`, 2 would mark the commit as bad. The words may not have parsed, so this reads them raw.
     const bool for_git = std::ranges::find(words, "--git-bisect") < std::ranges::find(words, "--");
-    status = error.fault() == Fault::input && !for_git ? exit_bad_input : exit_cannot_build;
+    status = error.fault() != Fault::input ? exit_cannot_build : for_git ? exit_abort_git_bisect : exit_bad_input;
   }
   return interrupt::received() != 0 ? 128 + interrupt::received() : status;
 }

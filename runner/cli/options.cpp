@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runner/formats/manifest/expect_reader.hpp"
 #include "sandbox/base/error.hpp"
 
 namespace reprobox::cli {
@@ -43,7 +44,10 @@ Options change_options() {
           {"timeout", "TIME", "how long one trial may run"}};
 }
 
-Options search_options() { return {{"no-versions", "", "do not look for a package's first bad release"}}; }
+Options search_options() {
+  return {{"no-versions", "", "do not look for a package's first bad release"},
+          {"confirm", "N", "confirm an answer with N more runs; by default what fits in 2 s, up to 12"}};
+}
 
 Options trial_options() {
   return {{"jobs", "N", "run N trials at once", 'j'},
@@ -78,7 +82,7 @@ std::optional<Seconds> duration_option(const Arguments& arguments, const std::st
   return duration;
 }
 
-Workspace open_workspace(const Arguments& arguments) {
+Resources open_resources(const Arguments& arguments) {
   images::Grants grants;
   for (const std::string& grant : split(join(arguments.values("allow"), ","), ",")) {
     if (std::ranges::count(grant_names(), grant) == 0) {
@@ -98,21 +102,34 @@ void apply_changes(const Arguments& arguments, Manifest& manifest) {
   manifest.timeout = duration_option(arguments, "timeout").value_or(manifest.timeout);
 }
 
-Source open_source(Workspace& workspace, const Arguments& arguments, const std::string& name, Purpose purpose) {
-  Source source = workspace.open(name, purpose);
+Source open_changed(Resources& resources, const Arguments& arguments, const std::string& name, Purpose purpose) {
+  Source source = open_source(resources, name, purpose);
   apply_changes(arguments, source.manifest);
   return source;
 }
 
-investigate::TrialPlan trial_plan(const Arguments& arguments) {
+SearchChoices search_choices(const Arguments& arguments) {
+  SearchChoices choices{.narrowing = {.walks_releases = !arguments.has("no-versions")},
+                        .by_rate = arguments.has("by-rate")};
+  if (const std::optional<std::string> runs = arguments.value("confirm")) {
+    constexpr std::uint64_t most = 100'000;
+    choices.confirm = parse_number(*runs);
+    if (!choices.confirm || *choices.confirm > most) {
+      throw Error(Fault::input, fmt::format("--confirm needs a whole number from 0 to {}, not `{}`", most, *runs));
+    }
+  }
+  return choices;
+}
+
+jobs::TrialPlan trial_plan(const Arguments& arguments) {
   constexpr std::size_t most_jobs = 1024;
   const std::string place = arguments.value("on").value_or("local");
   if (place != "local" && place != "slurm") {
     throw Error(Fault::input, fmt::format("trials cannot run on `{}`", place), "--on takes local or slurm.");
   }
-  investigate::TrialPlan plan{.budget = {count_option(arguments, "max-trials"), duration_option(arguments, "max-time")},
-                              .jobs = count_option(arguments, "jobs"),
-                              .on_slurm = place == "slurm"};
+  jobs::TrialPlan plan{.budget = {count_option(arguments, "max-trials"), duration_option(arguments, "max-time")},
+                       .jobs = count_option(arguments, "jobs"),
+                       .on_slurm = place == "slurm"};
   if (plan.jobs > most_jobs) plan.jobs = most_jobs;
   return plan;
 }

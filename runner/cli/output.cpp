@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "runner/diagnose/explore/exploration.hpp"
+#include "runner/formats/record/record_json.hpp"
 #include "sandbox/base/fd.hpp"
 #include "sandbox/base/progress.hpp"
 
@@ -20,7 +20,13 @@ bool wants_colour() {
 
 void print(std::string_view text) {
   progress::status("");
-  write_all(STDOUT_FILENO, text);
+  try {
+    write_all(STDOUT_FILENO, text);
+  } catch (const Error& error) {
+    // The usual remedy for a full disk speaks of the store.
+    if (error.error_number() != ENOSPC && error.error_number() != EDQUOT) throw;
+    throw Error(Fault::machine, "cannot write to stdout: there is no space left", "Send the output somewhere else.");
+  }
 }
 
 void print_json(Json document) {
@@ -34,20 +40,20 @@ void print_sections(const Sections& sections) { print(sections_text(sections, wa
 void print_record(const Record& record, const Arguments& arguments) {
   if (arguments.has("json")) return print_json(record_json(record));
   Sections all;
-  for (const Sections& block :
-       {outcome_sections(record), bisection_sections(record), explore::exploration_sections(record),
-        caveat_sections(record), closing_sections(record)}) {
+  for (const Sections& block : {outcome_sections(record), bisection_sections(record), exploration_sections(record),
+                                caveat_sections(record), closing_sections(record)}) {
     if (!all.empty() && !block.empty()) all.emplace_back();
     all.insert(all.end(), block.begin(), block.end());
   }
   print_sections(all);
 }
 
-void print_findings(const investigate::Findings& findings, const Arguments& arguments) {
-  const Record& record = findings.record;
+void print_result(const jobs::Result& result, const Arguments& arguments) {
+  const Record& record = result.record;
   const bool never_started = record.outcome && record.outcome->kind == sandbox::Kind::error;
-  if (arguments.has("json") || !never_started) print_record(record, arguments);
-  if (findings.trouble) throw Error(*findings.trouble);
+  if (arguments.has("json") || !never_started || (record.bisect && !record.bisect->causes.empty()))
+    print_record(record, arguments);
+  if (result.trouble) throw Error(*result.trouble);
 }
 
 void print_error(const Error& error) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runner/cli/command.hpp"
-#include "runner/diagnose/jobs/investigate.hpp"
+#include "runner/diagnose/jobs/jobs.hpp"
 #include "runner/output/terminal/summary.hpp"
 #include "sandbox/base/error.hpp"
 
@@ -17,7 +17,7 @@ void print_sections(const Sections& sections);
 // As JSON with --json, else for a person.
 void print_record(const Record& record, const Arguments& arguments);
 // The same for a job that has just ended. What went wrong in it is thrown afterwards.
-void print_findings(const investigate::Findings& findings, const Arguments& arguments);
+void print_result(const jobs::Result& result, const Arguments& arguments);
 
 void print_error(const Error& error);
 

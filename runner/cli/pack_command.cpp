@@ -10,18 +10,18 @@ namespace {
 
 constexpr std::uint64_t largest_github_attachment = 25 * mebibyte;
 
-Record record_to_pack(Workspace& workspace, const Arguments& arguments) {
-  Record record = record_of(workspace.open(arguments.operands[0], Purpose::run));
+Record record_to_pack(Resources& resources, const Arguments& arguments) {
+  Record record = record_of(open_source(resources, arguments.operands[0], Purpose::run));
   if (record.unconfined) {
     throw Error(Fault::input, "this record ran on this machine's own files, so there is nothing to pack",
                 "`reprobox capture -o bug.yaml -- COMMAND` writes a manifest of what the command uses.");
   }
-  if (arguments.has("minimal")) record = investigate::smallest_record(workspace, record, trial_plan(arguments));
+  if (arguments.has("minimal")) record = jobs::smallest_record(resources, record, trial_plan(arguments));
   if (arguments.has("full")) {
-    workspace.pin_both_sides(record.manifest, record.lock);
-    workspace.builder().fetch({record.lock->own, record.lock->baseline.value_or(record.lock->own)});
+    pin_both_sides(resources.builder(), record.manifest, record.lock);
+    resources.builder().fetch({record.lock->own, record.lock->baseline.value_or(record.lock->own)});
   } else {
-    pin_if_possible(workspace, record);
+    pin_if_possible(resources, record);
   }
   return record;
 }
@@ -72,16 +72,16 @@ void print_packed(const fs::path& output, const std::vector<PackedFile>& files, 
 
 int pack_source(const Arguments& arguments) {
   const fs::path output = required_output_path(arguments, "reprobox pack 3f9a61c20b7e -o bug.tar.gz");
-  Workspace workspace = open_workspace(arguments);
-  const Record record = record_to_pack(workspace, arguments);
+  Resources resources = open_resources(arguments);
+  const Record record = record_to_pack(resources, arguments);
   Redactor redactor = redactor_for(arguments, record);
-  const Record shared = for_sharing(record, workspace.store(), redactor);
+  const Record shared = for_sharing(record, resources.store(), redactor);
   // The file's own name stays out, so that the bytes do not depend on it.
   const report::Contents contents =
-      report::contents_of(shared, workspace.store(), {"BUNDLE.tar.gz", redactor.hidden()});
+      report::contents_of(shared, resources.store(), {"BUNDLE.tar.gz", redactor.hidden()});
   const Packing packing{arguments.has("full"), {{"README.md", report::bundle_readme(contents)}}};
   std::vector<PackedFile> files;
-  write_output(output, [&](int fd) { files = write_bundle(shared, workspace.store(), fd, packing); });
+  write_output(output, [&](int fd) { files = write_bundle(shared, resources.store(), fd, packing); });
   if (!is_stdout(output)) print_packed(output, files, shared, redactor, arguments);
   tell_hidden(redactor, shared);
   if (const std::string suffix = to_lower(output.extension().native());

@@ -10,12 +10,12 @@ namespace {
 int report_source(const Arguments& arguments) {
   const std::optional<fs::path> output = output_path(arguments);
   const fs::path name = arguments.operands[0];
-  Workspace workspace = open_workspace(arguments);
-  const Record record = record_of(workspace.open(name, Purpose::look));
+  Resources resources = open_resources(arguments);
+  const Record record = record_of(open_source(resources, name, Purpose::look));
   Redactor redactor = redactor_for(arguments, record);
-  const Record shared = for_sharing(record, workspace.store(), redactor);
+  const Record shared = for_sharing(record, resources.store(), redactor);
   const std::string bundle_name = is_bundle(name) ? redactor.text(name.filename().native()) : "";
-  const report::Contents contents = report::contents_of(shared, workspace.store(), {bundle_name, redactor.hidden()});
+  const report::Contents contents = report::contents_of(shared, resources.store(), {bundle_name, redactor.hidden()});
   const bool as_html = arguments.has("html") || (output && to_lower(output->extension().native()) == ".html");
   const std::string text = as_html ? report::html(contents) : report::markdown(contents);
   if (output) write_output(*output, text);

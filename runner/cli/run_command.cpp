@@ -4,20 +4,37 @@
 namespace reprobox::cli {
 namespace {
 
+int run_once(const Arguments& arguments, const jobs::TrialPlan& plan, const jobs::RunChoices& choices) {
+  Resources resources = open_resources(arguments);
+  resources.launcher().prepare({});  // the first sandbox is built while the manifest is read
+  const Source source = open_changed(resources, arguments, arguments.operands[0], Purpose::run);
+  const jobs::Result result = jobs::run(resources, source, plan, choices);
+  print_result(result, arguments);
+  const Record& record = result.record;
+  const bool is_other_failure = result.cannot_tell || record.as_expected == false;
+  if (!record.outcome || (arguments.has("git-bisect") && is_other_failure)) return exit_cannot_build;
+  return record.outcome->kind == sandbox::Kind::pass && !result.cannot_tell ? exit_success : exit_failure;
+}
+
 int run_source(const Arguments& arguments) {
   const bool for_git = arguments.has("git-bisect");
-  const investigate::RunChoices choices{.repeat = count_option(arguments, "repeat"),
-                                        .bisects = !for_git && !arguments.has("no-bisect"),
-                                        .walks_versions = !arguments.has("no-versions")};
-  const investigate::TrialPlan plan = trial_plan(arguments);
-  Workspace workspace = open_workspace(arguments);
-  workspace.launcher().prepare({});  // the first sandbox is built while the manifest is read
-  const Source source = open_source(workspace, arguments, arguments.operands[0], Purpose::run);
-  const investigate::Findings findings = investigate::run(workspace, source, plan, choices);
-  print_findings(findings, arguments);
-  const Record& record = findings.record;
-  if (!record.outcome || (for_git && (findings.cannot_tell || record.as_expected == false))) return exit_cannot_build;
-  return record.outcome->kind == sandbox::Kind::pass ? exit_success : exit_failure;
+  jobs::RunChoices choices{.repeat = count_option(arguments, "repeat"), .search = search_choices(arguments)};
+  choices.search->always_explains = true;
+  if (for_git || arguments.has("no-bisect")) choices.search.reset();
+  const jobs::TrialPlan plan = trial_plan(arguments);
+  if (!for_git) return run_once(arguments, plan, choices);
+
+  // A mistyped option is the same at every commit, and must end the bisection. A bad manifest is this commit's alone.
+  Manifest blank;
+  apply_changes(arguments, blank);
+  open_resources(arguments);
+  try {
+    return run_once(arguments, plan, choices);
+  } catch (const Error& error) {
+    if (error.fault() != Fault::input) throw;
+    print_error(error);
+    return exit_cannot_build;
+  }
 }
 
 }  // namespace

@@ -11,9 +11,9 @@ Record record_of(const Source& source) {
                        : Record{.version = REPROBOX_VERSION, .manifest = source.manifest, .lock = source.lock};
 }
 
-void pin_if_possible(Workspace& workspace, Record& record) {
+void pin_if_possible(Resources& resources, Record& record) {
   try {
-    workspace.pin_both_sides(record.manifest, record.lock);
+    pin_both_sides(resources.builder(), record.manifest, record.lock);
   } catch (const Error& error) {
     if (error.fault() == Fault::interrupt) throw;
     progress::warn(

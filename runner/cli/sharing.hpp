@@ -10,7 +10,7 @@ namespace reprobox::cli {
 Record record_of(const Source& source);
 
 // Pins whichever sides the record's lock lacks. If that cannot be done, it warns and leaves the lock as it was.
-void pin_if_possible(Workspace& workspace, Record& record);
+void pin_if_possible(Resources& resources, Record& record);
 
 // Warns about a name in --keep-secret that the record does not mention.
 Redactor redactor_for(const Arguments& arguments, const Record& record);

@@ -5,12 +5,11 @@ namespace reprobox::cli {
 namespace {
 
 int open_shell(const Arguments& arguments) {
-  const investigate::Visit visit{.good_side = arguments.has("baseline"),
-                                 .tools = split(join(arguments.values("with"), ","), ", "),
-                                 .command = arguments.command};
-  Workspace workspace = open_workspace(arguments);
-  return investigate::open_prompt(workspace, open_source(workspace, arguments, arguments.operands[0], Purpose::run),
-                                  visit);
+  const jobs::Visit visit{.good_side = arguments.has("baseline"),
+                          .tools = split(join(arguments.values("with"), ","), ", "),
+                          .command = arguments.command};
+  Resources resources = open_resources(arguments);
+  return jobs::open_prompt(resources, open_changed(resources, arguments, arguments.operands[0], Purpose::run), visit);
 }
 
 }  // namespace

@@ -6,8 +6,8 @@ namespace reprobox::cli {
 namespace {
 
 int show_source(const Arguments& arguments) {
-  Workspace workspace = open_workspace(arguments);
-  const Source source = open_source(workspace, arguments, arguments.operands[0], Purpose::look);
+  Resources resources = open_resources(arguments);
+  const Source source = open_changed(resources, arguments, arguments.operands[0], Purpose::look);
   if (source.record && source.record->outcome && !arguments.has("manifest")) {
     print_record(*source.record, arguments);
   } else if (arguments.has("json")) {

@@ -8,8 +8,9 @@ namespace reprobox::cli {
 namespace {
 
 int run_worker(const Arguments& /*arguments*/) {
-  const bool served = slurm::serve(
-      [](images::Builder& builder, const Record& record) { return make_local_executor(builder, record, 1); });
+  const bool served = slurm::serve([](images::Builder& builder, const Conditions& conditions) {
+    return make_local_executor(builder, conditions, 1);
+  });
   // A worker stops its trials with a signal to itself. Returning would report that signal, and Slurm a failed job.
   std::exit(served ? exit_success : exit_cannot_build);
 }

@@ -1,1 +1,1 @@
-reprobox_module(USES runner_formats_manifest)
+reprobox_module(USES images_pins runner_search sandbox_spec PACKAGES re2)

@@ -26,9 +26,9 @@ bool is_list(const std::string& name, const Json& good, const std::string& bad) 
 }  // namespace
 
 std::optional<ListDelta> ListDelta::of(const Delta& delta) {
-  const std::string name = name_of(delta.id);
+  const std::string name = delta.id.name();
   const std::string bad = delta.bad.is_null() ? "" : value_text(delta.bad);
-  if (kind_of(delta.id) != "env" || bad.empty() || !is_list(name, delta.good, bad)) return std::nullopt;
+  if (delta.id.kind() != DeltaKind::env || bad.empty() || !is_list(name, delta.good, bad)) return std::nullopt;
   if (contains(bad + value_text(delta.good), "\n")) return std::nullopt;
   const bool spaced = name == "LD_PRELOAD" && contains(bad, " ") && !contains(bad, ":");
   return ListDelta(delta, align(list_items(name, delta.good), list_items(name, delta.bad)), spaced ? " " : ":");
@@ -66,8 +66,8 @@ ListDelta::ListDelta(const Delta& delta, std::vector<Slot> slots, std::string se
   for (const bool in_bad : {true, false}) {
     for (Slot& slot : slots_) {
       if (slot.in_good == slot.in_bad || slot.in_bad != in_bad) continue;
-      slot.change = std::ranges::find(changes_, slot.item, &Change::item) - changes_.begin();
-      if (slot.change == changes_.size()) changes_.push_back({slot.item, in_bad});
+      slot.edit = std::ranges::find(edits_, slot.item, &Edit::item) - edits_.begin();
+      if (slot.edit == edits_.size()) edits_.push_back({slot.item, in_bad});
     }
   }
 }
@@ -78,7 +78,7 @@ Json ListDelta::value(const std::vector<bool>& applied) const {
   if (count == applied.size()) return bad_;
   Strings items;
   for (const Slot& slot : slots_) {
-    if (slot.in_good == slot.in_bad || applied[slot.change] == slot.in_bad) items.push_back(slot.item);
+    if (slot.in_good == slot.in_bad || applied[slot.edit] == slot.in_bad) items.push_back(slot.item);
   }
   return items == Strings{""} ? "." : join(items, separator_);
 }

@@ -11,7 +11,7 @@ namespace reprobox {
 
 class ListDelta {
  public:
-  struct Change {
+  struct Edit {
     std::string item;
     bool in_bad;
   };
@@ -20,9 +20,9 @@ class ListDelta {
   static std::optional<ListDelta> of(const Delta& delta);
 
   // In the bad value's order.
-  const std::vector<Change>& changes() const { return changes_; }
+  const std::vector<Edit>& edits() const { return edits_; }
 
-  // The good value with the chosen changes. With none or all of them it is the good or the bad value to the letter.
+  // The good value with the chosen edits. With none or all of them it is the good or the bad value to the letter.
   Json value(const std::vector<bool>& applied) const;
 
  private:
@@ -31,7 +31,7 @@ class ListDelta {
     std::string item;
     bool in_good;
     bool in_bad;
-    std::size_t change = 0;
+    std::size_t edit = 0;
   };
 
   ListDelta(const Delta& delta, std::vector<Slot> slots, std::string separator);
@@ -40,7 +40,7 @@ class ListDelta {
   Json good_;
   Json bad_;
   std::vector<Slot> slots_;
-  std::vector<Change> changes_;
+  std::vector<Edit> edits_;
   std::string separator_;
 };
 

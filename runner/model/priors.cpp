@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "runner/model/delta_kinds.hpp"
+
 namespace reprobox {
 namespace {
 
@@ -15,20 +17,17 @@ double variable_prior(const std::string& name) {
   return known ? 10 : 1;
 }
 
-double kind_prior(const Delta& delta) {
-  const std::string kind = kind_of(delta.id);
-  if (kind == "env") return variable_prior(name_of(delta.id));
-  if (kind == delta.id) return 30;  // os, arch, cpu, setup and script each change a great deal
-  return kind == "limit" || kind == "system" || kind == "syscall" ? 15 : 5;
+double kind_prior(const DeltaId& id) {
+  return row_of(id.kind()).prior * (id.kind() == DeltaKind::env ? variable_prior(id.name()) : 1);
 }
 
 }  // namespace
 
-double prior_of(const Delta& delta, const Strings& implicated, std::string_view output) {
-  const auto is_implicated = [&](const std::string& id) { return std::ranges::count(implicated, id) > 0; };
+double prior_of(const Delta& delta, const DeltaIds& implicated, std::string_view output) {
+  const auto is_implicated = [&](const DeltaId& id) { return holds(implicated, id); };
   if (is_implicated(delta.id) || std::ranges::any_of(delta.with, is_implicated)) return 100;
-  const std::string name = name_of(delta.id);
-  return kind_prior(delta) * (name.size() > 3 && contains(output, name) ? 5 : 1);
+  const std::string name = delta.id.name();
+  return kind_prior(delta.id) * (name.size() > 3 && contains(output, name) ? 5 : 1);
 }
 
 }  // namespace reprobox

@@ -6,6 +6,6 @@
 namespace reprobox {
 
 // `implicated` holds the ids of the packages in the backtrace, and `output` is what the failing run printed.
-double prior_of(const Delta& delta, const Strings& implicated, std::string_view output);
+double prior_of(const Delta& delta, const DeltaIds& implicated, std::string_view output);
 
 }  // namespace reprobox

@@ -2,52 +2,34 @@
 
 #include <fmt/core.h>
 
+#include <re2/re2.h>
 #include <algorithm>
 
-#include "images/build/ecosystems.hpp"
-#include "runner/formats/manifest/settings.hpp"
+#include "runner/model/delta_kinds.hpp"
 
 namespace reprobox {
 namespace {
 
 constexpr std::size_t widest_value = 100;
 
-// {0} is the name in the id, and {1} the value.
-struct Wording {
-  std::string subject;
-  std::string nothing;  // what null means
-  std::string noun;     // for counting
-  std::string set;
-  std::string unset;
-};
+const KindWords& wording_of(const DeltaId& id) { return row_of(id.kind()).words; }
 
-std::map<std::string, Wording> wordings_by_kind() {
-  std::map<std::string, Wording> table{
-      {"env", {"{0}", "not set", "variable", "{0}={1}", "unset {0}"}},
-      {"file", {"{0}", "absent", "file", "let {0} be {1}", "remove {0}"}},
-      {"limit", {"the {0} limit", "the default", "limit", "limits: {{{0}: {1}}}", "limits: {{{0}: {1}}}"}},
-      {"system", {"the {0} setting", "the default", "setting", "system: {{{0}: {1}}}", "system: {{{0}: {1}}}"}},
-      {"syscall", {"the system call {0}", "allowed", "syscall rule", "syscalls: {{{0}: {1}}}", "allow the call {0}"}},
-      {"os", {"the OS", "none", "", "os: {1}", "os: {1}"}},
-      {"arch", {"the architecture", "native", "", "arch: {1}", "arch: {1}"}},
-      {"cpu", {"the CPU", "native", "", "cpu: {1}", "cpu: native"}},
-      {"setup", {"the setup", "none", "", "setup: {1}", "leave the setup out"}},
-      {"script", {"the script", "none", "", "script: {1}", "script: {1}"}},
-  };
-  for (const images::Ecosystem& ecosystem : images::ecosystems()) {
-    const std::string name(ecosystem.name);
-    const std::string subject = name + " package {0}";
-    table[name] = {subject, "not installed", "package", name + ": {0}" + std::string(ecosystem.equals) + "{1}",
-                   "remove " + subject};
+// One word that a shell reads back exactly. Quotes alone would show a tab or an invisible character as something else.
+std::string word_to_paste(const std::string& text) {
+  static const RE2 unseen(R"([\p{C}\p{Zl}\p{Zp}\x{a0}\x{2000}-\x{200a}\x{202f}\x{205f}\x{3000}])");
+  if (printable_line(text) == text && !RE2::PartialMatch(text, unseen)) return shell_word(text);
+  static const std::map<char, std::string> escapes{
+      {'\t', "\\t"}, {'\n', "\\n"}, {'\r', "\\r"}, {'\'', "\\'"}, {'\\', "\\\\"}};
+  std::string word = "$'";
+  for (const char letter : text) {
+    const auto byte = static_cast<unsigned char>(letter);
+    if (escapes.contains(letter)) {
+      word += escapes.at(letter);
+    } else {
+      word += byte >= ' ' && byte < 0x7f ? std::string(1, letter) : fmt::format("\\{:03o}", byte);
+    }
   }
-  return table;
-}
-
-const Wording& wording_of(const std::string& id) {
-  static const std::map<std::string, Wording> table = wordings_by_kind();
-  static const Wording unknown{"{0}", "not there", "difference", "{0}: {1}", "remove {0}"};
-  const auto found = table.find(kind_of(id));
-  return found == table.end() ? unknown : found->second;
+  return word + "'";
 }
 
 std::string describe_file(const Json& file) {
@@ -57,6 +39,7 @@ std::string describe_file(const Json& file) {
   const std::string mode = file.contains("mode") ? " with mode " + field("mode") : "";
   if (file.contains("folder")) return "a folder" + mode;
   if (file.contains("text")) return fmt::format("the text \"{}\"{}", printable_line(field("text"), 40), mode);
+  if (file.contains("name")) return "a copy of " + field("name") + mode;
   if (file.contains("sha256")) return fmt::format("the file {}{}", field("sha256").substr(0, 8), mode);
   return file.contains("from") ? "a copy of " + field("from") : json_text(file);
 }
@@ -82,14 +65,14 @@ std::string describe_items(const Delta& delta) {
 
 }  // namespace
 
-std::string subject_of(const std::string& id) {
-  return printable_line(fmt::format(fmt::runtime(wording_of(id).subject), name_of(id)));
+std::string subject_of(const DeltaId& id) {
+  return printable_line(fmt::format(fmt::runtime(wording_of(id).subject), id.name()));
 }
 
-std::string describe_value(const std::string& id, const Json& value) {
+std::string describe_value(const DeltaId& id, const Json& value) {
   if (value.is_null()) {
     const Setting* setting = find_setting(id);
-    return setting != nullptr ? value_text(setting->default_value) : wording_of(id).nothing;
+    return setting != nullptr ? value_text(setting->default_value) : std::string(wording_of(id).nothing);
   }
   if (value.is_string() && value_text(value).empty()) return "empty";
   if (value.is_array() && std::ranges::all_of(value, &Json::is_string)) {
@@ -113,31 +96,50 @@ std::pair<std::string, std::string> describe_values(const Delta& delta) {
           printable_line(dots + bad.substr(start), widest_value)};
 }
 
-std::string describe_delta(const Delta& delta) {
+namespace {
+
+std::string delta_words(const Delta& delta, bool has_aside) {
   if (!delta.narrowed.empty() || !delta.lacks.empty()) return describe_items(delta);
   const std::string subject = subject_of(delta.id);
-  const std::string kind = kind_of(delta.id);
+  const DeltaKind kind = delta.id.kind();
   const auto [good, bad] = describe_values(delta);
-  if (kind == "setup" || kind == "script") return fmt::format("{} is `{}`, not `{}`", subject, bad, good);
-  if (kind == "syscall" && !delta.bad.is_null()) return fmt::format("{} fails with {}", subject, bad);
-  const bool has_default = find_setting(delta.id) != nullptr || kind == "cpu";
+  if (kind == DeltaKind::setup || kind == DeltaKind::script)
+    return fmt::format("{} is `{}`, not `{}`", subject, bad, good);
+  if (kind == DeltaKind::syscall && !delta.bad.is_null()) return fmt::format("{} fails with {}", subject, bad);
+  const bool has_default = find_setting(delta.id) != nullptr || kind == DeltaKind::cpu;
   if (has_default || (!delta.good.is_null() && !delta.bad.is_null())) {
     return fmt::format("{} is {}, not {}", subject, bad, good);
   }
-  return fmt::format("{} is {} (on the good side: {})", subject, bad, good);
+  return has_aside ? fmt::format("{} is {} (on the good side: {})", subject, bad, good)
+                   : fmt::format("{} is {}", subject, bad);
 }
 
-std::string describe_setting(const std::string& id, const Json& value) {
-  const Wording& wording = wording_of(id);
-  const bool to_paste = kind_of(id) == "env" && !value.is_null();
-  const std::string text = to_paste ? shell_word(value_text(value)) : describe_value(id, value);
-  const std::string name = kind_of(id) == "env" ? shell_word(name_of(id)) : name_of(id);
+}  // namespace
+
+std::string describe_delta(const Delta& delta) { return delta_words(delta, true); }
+
+std::string describe_bad_side(const Delta& delta) { return delta_words(delta, false); }
+
+std::string describe_setting(const DeltaId& id, const Json& value) {
+  const KindWords& wording = wording_of(id);
+  const bool to_paste = id.kind() == DeltaKind::env && !value.is_null();
+  const std::string text = to_paste ? word_to_paste(value_text(value)) : describe_value(id, value);
+  const std::string name = id.kind() == DeltaKind::env ? shell_word(id.name()) : id.name();
   return printable_line(fmt::format(fmt::runtime(value.is_null() ? wording.unset : wording.set), name, text));
 }
 
-std::string count_by_kind(const Strings& ids, std::string_view adjective) {
-  std::map<std::string, Strings> by_noun;
-  for (const std::string& id : ids) by_noun[wording_of(id).noun].push_back(id);
+Strings flip_lines(const Deltas& flip, bool towards_pass) {
+  Strings lines;
+  for (const Delta& delta : flip) {
+    lines.push_back((lines.empty() ? "" : "and ") + describe_setting(delta.id, towards_pass ? delta.good : delta.bad));
+    if (!delta.with.empty()) lines.back() += ", which moves or adds " + counted(delta.with.size(), "other package");
+  }
+  return lines;
+}
+
+std::string count_by_kind(const DeltaIds& ids, std::string_view adjective) {
+  std::map<std::string, DeltaIds> by_noun;
+  for (const DeltaId& id : ids) by_noun[std::string(wording_of(id).noun)].push_back(id);
   Strings parts;
   for (const auto& [noun, members] : by_noun) {
     if (noun.empty() || members.size() <= 2) {

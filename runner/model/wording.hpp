@@ -6,17 +6,21 @@
 namespace reprobox {
 
 // "LD_PRELOAD", "conda package numpy", "/etc/x.conf", "the stack limit"
-std::string subject_of(const std::string& id);
+std::string subject_of(const DeltaId& id);
 // "8M", "not set", "a link to libx.so"
-std::string describe_value(const std::string& id, const Json& value);
+std::string describe_value(const DeltaId& id, const Json& value);
 // The good and the bad value. Where they would read alike, each is shown from just before they part.
 std::pair<std::string, std::string> describe_values(const Delta& delta);
 
 // "LD_PRELOAD contains libtcmalloc.so.4", "the stack limit is 1M, not 8M"
 std::string describe_delta(const Delta& delta);
+// The same without the good side's value, where that is only an aside: "TZ is UTC"
+std::string describe_bad_side(const Delta& delta);
 // What to type or write to give `id` this value: "unset TZ", "limits: {stack: 8M}"
-std::string describe_setting(const std::string& id, const Json& value);
+std::string describe_setting(const DeltaId& id, const Json& value);
+// The settings that flip an explored side: "LD_PRELOAD=libjemalloc.so.2"
+Strings flip_lines(const Deltas& flip, bool towards_pass);
 // "103 other variables and 2 other packages", with `adjective` as "other "
-std::string count_by_kind(const Strings& ids, std::string_view adjective = "");
+std::string count_by_kind(const DeltaIds& ids, std::string_view adjective = "");
 
 }  // namespace reprobox

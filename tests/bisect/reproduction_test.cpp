@@ -5,7 +5,7 @@
 namespace reprobox {
 namespace {
 
-// Two jobs, of which a batch's last trial ends first. Each trial puts the lab's clock an hour ahead.
+// Two jobs, of which a batch's last trial ends first. Each trial puts the runner's clock an hour ahead.
 class SlowPair final : public Executor {
  public:
   std::size_t width() const override { return 2; }
@@ -30,13 +30,15 @@ class SlowPair final : public Executor {
 class Repeating : public testing::Test {
  protected:
   Tally repeat(std::size_t count, Budget budget = {}) {
-    Lab lab(executor, budget);
-    Examiner examiner(lab, {});
+    runner.emplace(std::move(owned), budget);
+    Judge judge(*runner, {});
     record.repeat.emplace();
-    return Reproduction(examiner, record).repeat(count);
+    return Reproduction(judge, record).repeat(count);
   }
 
-  SlowPair executor;
+  std::unique_ptr<SlowPair> owned = std::make_unique<SlowPair>();
+  SlowPair& executor = *owned;
+  std::optional<TrialRunner> runner;
   Record record;
 };
 

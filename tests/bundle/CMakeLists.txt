@@ -1,1 +1,1 @@
-reprobox_tests(USES runner_formats_bundle tests_sample_record PACKAGES libarchive)
+reprobox_tests(USES runner_formats_bundle runner_formats_record tests_sample_record PACKAGES libarchive)

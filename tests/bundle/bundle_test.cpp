@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "runner/formats/bundle/tarball.hpp"
+#include "runner/formats/record/record_json.hpp"
 #include "sandbox/base/sha256.hpp"
 #include "tests/sample_record/sample_record.hpp"
 #include "tests/support/support.hpp"

@@ -107,7 +107,7 @@ TEST_F(Packages, OfAVenvThatAScriptNamesStayReachable) {
 }
 
 TEST_F(Packages, OfTheBusiestCondaEnvironmentArePinnedByBuild) {
-  const std::string prefix = "miniforge/envs/lab";
+  const std::string prefix = "miniforge/envs/runner";
   install_conda("miniforge", "conda", {"bin/conda"});
   put_and_read("miniforge/bin/conda");
   install_python(prefix);

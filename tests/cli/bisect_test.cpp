@@ -117,9 +117,12 @@ TEST_F(BisectCommand, AWrongResultIsJudgedByTheDefaultsWithWhatTheScriptNeeds) {
   const std::string no_reference = "env: {A: 1}\nexpect: {differs: stdout}\nscript: ': ${A?}'\nbaseline: {env: null}";
   EXPECT_EQ(status_of(no_reference), "baseline_fails");
   EXPECT_EQ(reprobox({"run", "manifest.yaml", "--git-bisect"}).status, 125);
+  const Ran ran = reprobox({"run", "manifest.yaml", "--json"});
+  EXPECT_EQ(ran.status, 1);
+  EXPECT_EQ(ran.json()["bisect"]["status"], "baseline_fails");
 }
 
-TEST_F(BisectCommand, MarksACauseThatSharesOnlyTheExitStatusWithACrash) {
+TEST_F(BisectCommand, WhatSharesOnlyTheExitStatusWithACrashIsNoCause) {
   write_manifest(R"(
 env: {A: 1, B: 1}
 script: |
@@ -127,10 +130,7 @@ script: |
   if [ "$B" ]; then sh -c 'kill -SEGV $$' || exit 1; fi
   [ -z "$A" ]
 )");
-  const Ran ran = reprobox({"bisect", "manifest.yaml"});
-  EXPECT_THAT(ran.out,
-              HasSubstr("A is 1 (on the good side: not set)\n           alone it gives the same exit status, but"));
-  EXPECT_THAT(ran.out, HasSubstr("B is 1 (on the good side: not set)\n           alone it gives the same crash"));
+  EXPECT_EQ(cause_ids(reprobox({"bisect", "manifest.yaml", "--json"}).json()), Causes{{"env:B"}});
 }
 
 TEST_F(BisectCommand, SaysWhichMemberOnlyChangesHowItFails) {
@@ -189,12 +189,12 @@ script: |
 TEST_F(BisectCommand, AStoppedSearchGoesOnFromItsRecord) {
   std::string manifest = "script: test -z \"$V17\"\nenv:\n";
   for (int i = 0; i < 40; ++i) manifest += fmt::format("  V{}: 1\n", i);
-  const std::size_t in_one_go = bisect(manifest)["bisect"]["trials"];
+  const std::size_t in_one_go = bisect(manifest, {"--confirm", "3"})["bisect"]["trials"];
   Json record = bisect(manifest, {"--max-trials", "3"});
   EXPECT_EQ(record["bisect"]["status"], "inconclusive");
   std::size_t trials = 3;
   while (record["bisect"]["stopped"] == true && trials < 40) {
-    record = reprobox({"bisect", record["record"], "--max-trials", "2", "--json"}).json();
+    record = reprobox({"bisect", record["record"], "--max-trials", "2", "--confirm", "3", "--json"}).json();
     trials += record["bisect"]["trials"].get<std::size_t>();
   }
   EXPECT_EQ(cause_ids(record), Causes{{"env:V17"}});
@@ -230,21 +230,24 @@ script: |
 TEST_F(BisectCommand, TheVerdictsInAStrangersRecordAreNotBelieved) {
   Json record = bisect("env: {A: 1, B: 1}\nscript: test -z \"$A\"", {"--max-trials", "2"});
   for (const auto& [mix, verdict] : {std::pair{"00", "pass"}, {"01", "fail"}, {"10", "pass"}}) {
-    record["bisect"]["log"].push_back({{"mix", mix}, {"verdict", verdict}});
+    Json forged = record["bisect"]["log"][0];
+    forged.update({{"mix", mix}, {"verdict", verdict}});
+    record["bisect"]["log"].push_back(forged);
   }
   write("forged.json", json_text(record));
   EXPECT_EQ(cause_ids(reprobox({"bisect", "forged.json", "--json"}).json()), Causes{{"env:A"}});
 }
 
-TEST_F(BisectCommand, MarksACauseThatCrashesElsewhere) {
+TEST_F(BisectCommand, TheCauseOfACrashElsewhereIsAFurtherOne) {
   write("two.c", R"(#include <stdlib.h>
     void parse(void) { *(volatile int*)0 = 1; }
     void render(void) { *(volatile int*)0 = 2; }
     int main(void) { if (getenv("A")) parse(); if (getenv("B")) render(); })");
   write_manifest("packages: {apt: [g++]}\nenv: {A: 1, B: 1}\nfiles: [two.c]\nsetup: gcc -g two.c\ncommand: [./a.out]");
-  const Ran ran = reprobox({"bisect", "manifest.yaml"});
-  EXPECT_THAT(ran.out, HasSubstr("A is 1 (on the good side: not set)\n           alone it gives the same crash"));
-  EXPECT_THAT(ran.out, HasSubstr("alone it gives a different crash: render"));
+  const Json record = reprobox({"bisect", "manifest.yaml", "--json"}).json();
+  EXPECT_EQ(cause_ids(record), Causes{{"env:A"}});
+  EXPECT_EQ(record["bisect"]["further"][0]["cause"][0]["id"], "env:B");
+  EXPECT_EQ(record["bisect"]["fix"], Json({"env:A", "env:B"}));
 }
 
 }  // namespace

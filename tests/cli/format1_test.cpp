@@ -26,8 +26,31 @@ TEST_F(Format1, AManifestMeansWhatItDid) {
 
 TEST_F(Format1, ARecordOpensWhole) {
   variables["REPROBOX_HOME"] = folder() / "home";
-  const Json shown = reprobox({"show", "--json", format1_sample("record.json")}).json();
-  EXPECT_THAT(lost_from(Json::parse(read_file(format1_sample("record.json"))), shown), testing::IsEmpty());
+  for (const char* name : {"record.json", "list-items.json", "needed-list.json", "releases.json", "explored.json"}) {
+    const Json shown = reprobox({"show", "--json", format1_sample(name)}).json();
+    EXPECT_THAT(lost_from(Json::parse(read_file(format1_sample(name))), shown), testing::IsEmpty()) << name;
+  }
+}
+
+TEST_F(Format1, ItsStagesAndWhatTheHostLackedAreStillUnderstood) {
+  variables["REPROBOX_HOME"] = folder() / "home";
+  const std::string items = reprobox({"report", format1_sample("list-items.json")}).out;
+  EXPECT_THAT(items, testing::HasSubstr("of 3 items in TOOL_PATH"));
+  EXPECT_THAT(items, testing::HasSubstr("**Not tested:** the cpus limit"));
+  EXPECT_THAT(reprobox({"report", format1_sample("releases.json")}).out, testing::HasSubstr("pip package six 1.12.0"));
+}
+
+TEST_F(Format1, ARecordThatLacksARequiredKeyIsRefused) {
+  variables["REPROBOX_HOME"] = folder() / "home";
+  for (const auto& [parent, key] :
+       {std::pair{"", "created"}, {"/bisect", "causes"}, {"/bisect/log/0", "verdict"}, {"/bisect/deltas/0", "bad"}}) {
+    Json record = Json::parse(read_file(format1_sample("list-items.json")));
+    record[Json::json_pointer(parent)].erase(key);
+    write("damaged.json", json_text(record));
+    const Ran ran = reprobox({"show", "damaged.json"});
+    EXPECT_EQ(ran.status, 2) << key;
+    EXPECT_THAT(ran.err, testing::HasSubstr(fmt::format("the key `{}` is missing", key)));
+  }
 }
 
 TEST_F(Format1, ASearchInAStoreGoesOn) {

@@ -16,7 +16,7 @@ TEST_F(BisectThisShell, NamesTheVariableAndWarnsFirst) {
   write("job", "#!/bin/sh\ntest -e ./job && test -z \"$CULPRIT\"\n", 0755);
   variables["CULPRIT"] = "x";
   const Ran ran = reprobox({"bisect", "--json", "--", "./job"});
-  EXPECT_THAT(ran.err, HasSubstr("many times, unconfined"));
+  EXPECT_THAT(ran.err, HasSubstr("what it writes vanishes"));
   EXPECT_EQ(cause_ids(ran.json()), std::vector<Strings>{{"env:CULPRIT"}});
 }
 
@@ -36,12 +36,41 @@ TEST_F(BisectThisShell, ARecordRunsUnconfinedOnlyIfItIsOursAndWithAGrant) {
   Json record =
       reprobox({"bisect", "--json", "--max-trials", "3", "--", "sh", "-c", "touch ran; test -z \"$CULPRIT\""}).json();
   EXPECT_THAT(reprobox({"bisect", record["record"]}).err, HasSubstr("--allow host"));
-  EXPECT_EQ(reprobox({"bisect", record["record"], "--allow", "host"}).status, 0);
+  EXPECT_EQ(reprobox({"bisect", record["record"], "--allow", "host", "--in-place"}).status, 0);
+  EXPECT_TRUE(fs::exists(folder() / "ran"));
   fs::remove(folder() / "ran");
   record["record"] = "0123456789ab";
   write("theirs.json", json_text(record));
-  reprobox({"bisect", "theirs.json", "--allow", "host", "--max-trials", "1"});
+  reprobox({"bisect", "theirs.json", "--allow", "host", "--in-place", "--max-trials", "1"});
   EXPECT_FALSE(fs::exists(folder() / "ran"));
+}
+
+TEST_F(BisectThisShell, ATrialThatUnsetsAVariableDeletesNothing) {
+  write("build/notes", "");
+  write("notes", "mine");
+  variables["OUT"] = "build";
+  variables["MODE"] = "x";
+  const Strings arguments{"bisect", "--json", "--", "sh", "-c", R"(rm ./"$OUT"/notes; test -z "$MODE")"};
+  for (const bool has_namespaces : {true, false}) {
+    images::Call call = call_of(arguments);
+    if (!has_namespaces) {
+      call.command.insert(
+          call.command.begin(),
+          {"unshare", "-Ur", "sh", "-c",
+           R"(for kind in user mnt; do echo 0 >/proc/sys/user/max_${kind}_namespaces; done; exec "$@")", "sh"});
+    }
+    EXPECT_EQ(cause_ids(Ran{images::call(call)}.json()), std::vector<Strings>{{"env:MODE"}});
+    EXPECT_EQ(read_file(folder() / "notes"), "mine");
+    EXPECT_TRUE(fs::exists(folder() / "build/notes"));
+  }
+}
+
+TEST_F(BisectThisShell, EveryTrialGetsThePipedInput) {
+  variables["STRICT"] = "x";
+  images::Call call = call_of({});
+  call.command = {"sh", "-c", R"(echo odd | "$0" bisect --json -- sh -c 'read word; test "$word$STRICT" != oddx')",
+                  program()};
+  EXPECT_EQ(cause_ids(Ran{images::call(call)}.json()), std::vector<Strings>{{"env:STRICT"}});
 }
 
 TEST_F(BisectThisShell, AMissingProgramIsBadInput) {

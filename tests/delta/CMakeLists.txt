@@ -1,1 +1,1 @@
-reprobox_tests(USES runner_model)
+reprobox_tests(USES runner_formats_record runner_model)

@@ -1,3 +1,4 @@
+#include "runner/formats/record/record_json.hpp"
 #include "runner/model/priors.hpp"
 #include "runner/model/wording.hpp"
 #include "tests/support/support.hpp"

@@ -10,7 +10,7 @@ namespace {
 Strings changed_items(const Delta& delta) {
   Strings items;
   const ListDelta list = ListDelta::of(delta).value();
-  for (const ListDelta::Change& change : list.changes()) items.push_back((change.in_bad ? "+" : "-") + change.item);
+  for (const ListDelta::Edit& change : list.edits()) items.push_back((change.in_bad ? "+" : "-") + change.item);
   return items;
 }
 
@@ -43,14 +43,14 @@ TEST(ListValue, EveryMixHasEachItemOnceIfItsSideHasIt) {
     const ListDelta list = ListDelta::of({"env:PATH", join(good, ":"), join(bad, ":")}).value();
     std::vector<bool> applied;
     Strings expected = good;
-    for (const ListDelta::Change& change : list.changes()) {
+    for (const ListDelta::Edit& change : list.edits()) {
       applied.push_back(random() % 2 == 0);
       if (!applied.back()) continue;
       std::erase(expected, change.item);
       if (change.in_bad) expected.push_back(change.item);
     }
     EXPECT_THAT(split(value_text(list.value(applied)), ":"), testing::UnorderedElementsAreArray(expected));
-    EXPECT_EQ(list.changes().empty(), good == bad);
+    EXPECT_EQ(list.edits().empty(), good == bad);
   }
 }
 

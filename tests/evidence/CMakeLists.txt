@@ -1,1 +1,1 @@
-reprobox_tests(USES runner_diagnose_evidence)
+reprobox_tests(USES runner_trial_evidence)

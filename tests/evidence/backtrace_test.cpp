@@ -1,8 +1,8 @@
-#include "runner/diagnose/evidence/backtrace.hpp"
+#include "runner/trial/evidence/backtrace.hpp"
 
 #include <random>
 
-#include "runner/diagnose/evidence/names.hpp"
+#include "runner/trial/evidence/names.hpp"
 #include "tests/support/support.hpp"
 
 namespace reprobox::evidence {

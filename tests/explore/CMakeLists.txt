@@ -1,1 +1,1 @@
-reprobox_tests(USES runner_diagnose_explore)
+reprobox_tests(USES runner_diagnose_explore runner_model runner_output_terminal)

@@ -1,8 +1,9 @@
 #include "runner/diagnose/explore/changes.hpp"
 
-#include "runner/diagnose/explore/exploration.hpp"
 #include "runner/diagnose/explore/other_versions.hpp"
 #include "runner/diagnose/explore/variant.hpp"
+#include "runner/model/exploration.hpp"
+#include "runner/output/terminal/summary.hpp"
 #include "tests/support/support.hpp"
 
 namespace reprobox::explore {
@@ -67,7 +68,7 @@ TEST(Groups, HoldEveryChangeOnceAndNoTwoThatClash) {
     std::set<std::string> ids;
     for (const Change& change : group) {
       ++members;
-      for (const std::string& id : change.ids) EXPECT_TRUE(ids.insert(id).second) << id;
+      for (const std::string& id : texts_of(change.ids)) EXPECT_TRUE(ids.insert(id).second) << id;
       EXPECT_TRUE(group.size() == 1 || (change.os.empty() && !change.values.contains("cpu")));
     }
   }
@@ -103,8 +104,8 @@ TEST(Catalogue, MistakesNameTheirLine) {
 TEST(Summary, KeepsAStrangersTextPrintable) {
   const std::string loud = "\x1b[2J";
   Record record;
-  record.explore = Exploration{.seeks = "failure",
-                               .flips = {{{"env:" + loud, nullptr, loud}}},
+  record.explore = Exploration{.seeks = Goal::failure,
+                               .flips = {{{variable_id(loud), nullptr, loud}}},
                                .evidence = {{{loud}, loud, loud, {3, 3}, {3, 0}, loud}},
                                .other_effect = {loud},
                                .not_tried = {{loud, loud}}};

@@ -1,1 +1,1 @@
-reprobox_tests(USES runner_output_export tests_sample_record tests_image_support)
+reprobox_tests(USES images_client runner_output_export tests_image_support tests_sample_record)

@@ -4,6 +4,7 @@
 #include "runner/formats/bundle/bundle.hpp"
 #include "runner/formats/manifest/reader.hpp"
 #include "runner/formats/manifest/writer.hpp"
+#include "runner/formats/record/record_json.hpp"
 #include "runner/formats/yaml/parse.hpp"
 #include "runner/intake/import/account.hpp"
 #include "runner/intake/import/draft_manifest.hpp"

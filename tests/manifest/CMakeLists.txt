@@ -1,1 +1,1 @@
-reprobox_tests(USES runner_formats_manifest images_client)
+reprobox_tests(USES images_client runner_formats_manifest runner_model)

@@ -10,7 +10,7 @@ using testing::HasSubstr;
 TEST_F(Reading, ValuesStayAsTyped) {
   const Environment read_back =
       read_with("env: {A: 3.10, B: 022, C: no, D: 1e3, E: '', F: null, G: 'null'}").own.environment;
-  EXPECT_EQ(Json(entries_of(read_back, "env")),
+  EXPECT_EQ(Json(entries_of(read_back, DeltaKind::env)),
             Json({{"A", "3.10"}, {"B", "022"}, {"C", "no"}, {"D", "1e3"}, {"E", ""}, {"F", nullptr}, {"G", "null"}}));
 }
 

@@ -1,7 +1,7 @@
 #include "images/client/client.hpp"
 #include "reading.hpp"
-#include "runner/formats/manifest/settings.hpp"
 #include "runner/formats/manifest/writer.hpp"
+#include "runner/model/delta_kinds.hpp"
 
 namespace reprobox::tests {
 namespace {
@@ -17,14 +17,21 @@ Strings property_names(const Json& schema) {
 TEST(Schema, HasTheSameKeysAsTheParser) {
   const Json schema = Json::parse(read_file(schema_file()));
   EXPECT_THAT(property_names(schema), testing::UnorderedElementsAreArray(manifest_keys()));
-  Strings in_schema;
-  for (const auto& [key, kind] : {std::pair{"limits", "limit:"}, {"system", "system:"}}) {
-    for (const std::string& name : property_names(schema["definitions"][key]["anyOf"][0]))
-      in_schema.push_back(kind + name);
+  for (const KindRow& row : delta_kinds()) {
+    if (row.settings == nullptr) continue;
+    Strings in_parser;
+    for (const Setting& setting : row.settings()) in_parser.push_back(setting.name);
+    EXPECT_THAT(property_names(schema["definitions"][std::string(row.key)]["anyOf"][0]),
+                testing::UnorderedElementsAreArray(in_parser));
   }
-  Strings in_parser;
-  for (const Setting& setting : settings()) in_parser.push_back(setting.id);
-  EXPECT_THAT(in_schema, testing::UnorderedElementsAreArray(in_parser));
+}
+
+TEST(DeltaKinds, HaveARowForEachPackageManager) {
+  for (const std::string& manager : images::manager_names()) {
+    const DeltaId id = package_id(manager, "name");
+    EXPECT_TRUE(id.is_package()) << manager;
+    EXPECT_EQ(id.manager(), manager);
+  }
 }
 
 TEST_F(Reading, ARealValidatorAgreesWithTheParser) {

@@ -18,7 +18,7 @@ std::string awkward_text(std::mt19937& random) {
 Side random_side(std::mt19937& random) {
   Side side{{random() % 2 == 0 ? "debian:bookworm" : "debian:trixie", "amd64"}};
   const auto maybe = [&](const std::string& id, const Json& value) {
-    if (random() % 2 == 0) side.environment[id] = value;
+    if (random() % 2 == 0) side.environment[DeltaId(id)] = value;
   };
   side.environment["script"] =
       random() % 2 == 0 ? Json("x" + awkward_text(random) + "\n") : Json({"x", awkward_text(random)});

@@ -1,1 +1,1 @@
-reprobox_tests(USES runner_output_report tests_sample_record images_client PACKAGES re2)
+reprobox_tests(USES images_client runner_output_report tests_sample_record PACKAGES re2)

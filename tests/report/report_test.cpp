@@ -30,22 +30,27 @@ Record record_full_of(const std::string& text, std::size_t count = 3) {
   record.manifest.name = record.version = record.created = record.host.cpu = record.host.kernel = text;
   record.outcome->out = record.outcome->err = record.outcome->process = text;
   record.outcome->frames.assign(1, {text, text, text, text, 1});
-  record.outcome->missing = {text};
+  record.outcome->missing = {sandbox::Missing{text}};
   Environment& environment = record.manifest.own.environment;
   environment["script"] = environment["setup"] = text;
   Bisection& search = *record.bisect;
   for (Delta& delta : search.deltas) {
-    environment["file:/" + delta.id + text] = {{"text", text}, {"mode", "644"}};
-    delta = {delta.id + text, text + "1", text, {text}, text, text};
+    environment[file_id("/" + delta.id.text() + text)] = {{"text", text}, {"mode", "644"}};
+    delta = {DeltaId(delta.id.text() + text), text + "1", text, {DeltaId(text)}, text, text};
+    delta.not_narrowed = text;
     environment[delta.id] = search.fix_values[delta.id] = text;
     search.causes.push_back({delta});
     search.fix.push_back(delta.id);
     search.mechanism.push_back(text);
   }
-  search.reason = text;
+  record.failure = {.summary = text, .excerpt = {text}};
+  search.further = {{*record.failure, search.causes[0]}};
+  search.unresolved = 1;
+  search.other_failures = {{text, 1}};
+  search.reason = search.fix_caveat = text;
   search.ruled_out_items = {text};
-  search.log.push_back({"versions " + text, text, text, text});
-  search.log.push_back({"", "1", text, text});
+  search.log.push_back({{Stage::Kind::versions, DeltaId(text)}, text, Verdict::fail, text});
+  search.log.push_back({{}, "1", Verdict::unresolved, text});
   return record;
 }
 
@@ -54,7 +59,7 @@ TEST(Report, ALimitThatTheHostCouldNotApplyIsNotRuledOut) {
   record.bisect->deltas.push_back({"limit:memory", nullptr, "1G"});
   const std::string ruled_out = "Ruled out:.*memory|memory.*ruled out";
   EXPECT_EQ(occurrences(markdown_for(record), ruled_out), 2);
-  record.outcome->missing = {"Memory is not limited: this host gives us no control group for it."};
+  record.bisect->untested = {"limit:memory"};
   EXPECT_EQ(occurrences(markdown_for(record), ruled_out), 0);
   EXPECT_THAT(markdown_for(record), HasSubstr("**Not tested:** the memory limit"));
 }
@@ -72,7 +77,8 @@ TEST(Markdown, GivesTheAnswerFirstAndFoldsTheRest) {
 
 TEST(Markdown, PutsATrialOverListItemsInWords) {
   Record record = searched_record(2);
-  record.bisect->log.push_back({.stage = "parts", .mix = "10100", .verdict = "pass", .outcome = "pass"});
+  record.bisect->log.push_back(
+      {.stage = {Stage::Kind::parts}, .mix = "10100", .verdict = Verdict::pass, .outcome = "pass"});
   EXPECT_THAT(markdown_for(record), HasSubstr("2 of 5 differences and list items"));
 }
 
@@ -85,7 +91,7 @@ TEST(Markdown, ClaimsNothingOfAManifest) {
 
 TEST(Markdown, RulesNothingOutAfterAnUnfinishedSearch) {
   Record record = searched_record(4);
-  *record.bisect = {.status = "inconclusive",
+  *record.bisect = {.status = Status::inconclusive,
                     .reason = "stopped",
                     .deltas = record.bisect->deltas,
                     .suspects = {"env:V2"},
@@ -98,7 +104,7 @@ TEST(Markdown, RulesNothingOutAfterAnUnfinishedSearch) {
 TEST(Markdown, ShowsWhatAnExplorationFound) {
   Record record = searched_record(1);
   record.bisect.reset();
-  record.explore = {{"flips", std::vector<Deltas>{{{"limit:stack", "64M", "8M"}}}}};
+  record.explore = Exploration{.flips = {{Delta{"limit:stack", "64M", "8M"}}}, .evidence = {FlipEvidence()}};
   EXPECT_THAT(markdown_for(record), HasSubstr("`limits: {stack: 8M}`"));
   EXPECT_THAT(markdown_for(record), HasSubstr("reprobox explore bug.tar.gz"));
 }
@@ -167,7 +173,7 @@ TEST(Page, DrawsTheItemsOfAList) {
   Record record = searched_record(1);
   record.bisect->deltas = {{.id = "env:LD_PRELOAD", .bad = "a.so:b.so", .narrowed = {"b.so"}}};
   record.bisect->causes = {record.bisect->deltas};
-  record.bisect->log.push_back({"items env:LD_PRELOAD in cause 2", "01", "fail", "SIGABRT"});
+  record.bisect->log.push_back({{Stage::Kind::items, "env:LD_PRELOAD", 1}, "01", Verdict::fail, "SIGABRT"});
   const std::string page = page_for(record);
   EXPECT_EQ(occurrences(page, "<text class=\"label strong\"[^>]*>b.so<"), 1);
   EXPECT_THAT(page, HasSubstr("<mark>b.so</mark>"));

@@ -1,1 +1,1 @@
-reprobox_module(USES runner_formats_record)
+reprobox_module(USES runner_formats_manifest runner_model)

@@ -15,20 +15,20 @@ Manifest manifest_from(Json keys) {
 
 Record searched_record(std::size_t count) {
   Json variables = Json::object();
-  Bisection search{.status = "found",
+  Bisection search{.status = Status::found,
                    .fix = {"env:V1"},
                    .fix_values = {{"env:V1", nullptr}},
                    .bad_side = {2, 2},
                    .good_side = {2, 0}};
   for (std::size_t number = 1; number <= count; ++number) {
     variables[fmt::format("V{}", number)] = fmt::format("value-{}", number);
-    search.deltas.push_back({fmt::format("env:V{}", number), nullptr, fmt::format("value-{}", number)});
+    search.deltas.push_back({variable_id(fmt::format("V{}", number)), nullptr, fmt::format("value-{}", number)});
   }
   search.causes = {{search.deltas[0]}};
   search.mechanism = {"it also loads libodd.so.1"};
-  search.log.push_back({"", std::string(count, '0'), "pass", "pass"});
+  search.log.push_back({{}, std::string(count, '0'), Verdict::pass, "pass"});
   for (std::size_t applied = count; applied > 0; applied /= 2) {
-    search.log.push_back({"", std::string(applied, '1') + std::string(count - applied, '0'), "fail", "SIGABRT"});
+    search.log.push_back({{}, std::string(applied, '1') + std::string(count - applied, '0'), Verdict::fail, "SIGABRT"});
   }
   return {.id = "0123456789ab",
           .created = "2026-01-31T12:00:00Z",

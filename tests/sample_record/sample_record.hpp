@@ -1,7 +1,7 @@
 // Records for tests that need no sandbox.
 #pragma once
 
-#include "runner/formats/record/record.hpp"
+#include "runner/model/record.hpp"
 
 namespace reprobox::tests {
 

@@ -1,5 +1,6 @@
 #include "runner/output/share/share.hpp"
 
+#include "runner/formats/record/record_json.hpp"
 #include "sandbox/base/sha256.hpp"
 #include "tests/sample_record/sample_record.hpp"
 #include "tests/support/support.hpp"
@@ -50,8 +51,8 @@ TEST_F(Sharing, HidesATokenInEveryPartOfARecord) {
                            {"file:/work/b", nullptr, record.manifest.own.environment["file:/work/b"]}};
   record.bisect->fix_values = {{"env:COPY", token}, {"script", token}};
   record.bisect->mechanism = record.bisect->ruled_out_items = {"looked for " + token};
-  record.bisect->lessons = {{"last_line", "s#cr#t-Va#ue"}};
-  record.explore = {{"flips", {{{{"id", "env:my_token"}, {"bad", token}}}}}, {"later_field", token}};
+  record.bisect->reference = {{"last_line", "s#cr#t-Va#ue"}};
+  record.explore = Exploration{.reason = token, .flips = {{Delta{"env:my_token", nullptr, token}}}};
 
   const Record result = shared(record);
   const std::string text = json_text(record_json(result));
@@ -64,11 +65,11 @@ TEST_F(Sharing, HidesATokenInEveryPartOfARecord) {
 TEST_F(Sharing, APasswordThatIsOneOfOurWordsBreaksNothing) {
   Record record = searched_record(1);
   for (const char* word : {"crash", "found", "debian", "SIGABRT"})
-    record.manifest.own.environment[fmt::format("env:{}_PASSWORD", word)] = word;
+    record.manifest.own.environment[variable_id(fmt::format("{}_PASSWORD", word))] = word;
   const Record result = shared(record);
   EXPECT_EQ(result.manifest.own.request.os, "debian:bookworm");
   EXPECT_EQ(outcome_words(*result.outcome), "SIGABRT");
-  EXPECT_EQ(result.bisect->status, "found");
+  EXPECT_EQ(result.bisect->status, Status::found);
 }
 
 TEST_F(Sharing, ASecretCauseStaysADifference) {

@@ -1,2 +1,2 @@
-reprobox_tests(USES runner_trial_slurm)
+reprobox_tests(USES images_client runner_trial_slurm)
 add_dependencies(tests_slurm reprobox)

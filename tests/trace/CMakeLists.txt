@@ -1,1 +1,1 @@
-reprobox_tests(USES sandbox_trace runner_diagnose_evidence images_client)
+reprobox_tests(USES sandbox_trace runner_trial_evidence images_client)

@@ -1,8 +1,8 @@
 // The ranking of findings, on what real programs leave behind.
-#include "runner/diagnose/evidence/mechanism.hpp"
+#include "runner/trial/evidence/mechanism.hpp"
 
 #include "fixture.hpp"
-#include "runner/diagnose/evidence/backtrace.hpp"
+#include "runner/trial/evidence/backtrace.hpp"
 
 namespace reprobox::tests {
 namespace {
@@ -19,7 +19,7 @@ class Mechanism : public TracingTest {
     EXPECT_EQ(before.exit, 0);
     EXPECT_NE(after.exit, 0);
     line_ = evidence::backtrace_line(after.frames);
-    return evidence::explain(before, after);
+    return evidence::explain(before, after, {.run = [](const evidence::Experiment&) { return true; }});
   }
 
   std::string line_;

@@ -1,1 +1,2 @@
-reprobox_module(USES runner_trial_executor runner_search runner_diagnose_evidence images_mix PACKAGES re2)
+reprobox_module(USES images_build images_mix runner_diagnose_refine runner_formats_record runner_model runner_search
+                     runner_trial_evidence runner_trial_executor runner_trial_failure runner_trial_judge PACKAGES re2)

@@ -1,185 +1,241 @@
 #include "runner/diagnose/bisect/bisector.hpp"
 
-#include "runner/diagnose/bisect/refinement.hpp"
-#include "runner/diagnose/evidence/backtrace.hpp"
+#include <algorithm>
+
+#include "runner/diagnose/bisect/answer.hpp"
+#include "runner/diagnose/bisect/implicated.hpp"
+#include "runner/formats/record/record_json.hpp"
 #include "runner/model/priors.hpp"
+#include "runner/trial/failure/failure.hpp"
 #include "sandbox/base/error.hpp"
+#include "sandbox/base/progress.hpp"
 
 namespace reprobox {
 namespace {
 
 using search::Mix;
-using search::Status;
-
-std::string status_name(Status status) {
-  static const std::map<Status, std::string> names{{Status::found, "found"},
-                                                   {Status::not_reproduced, "not_reproduced"},
-                                                   {Status::baseline_fails, "baseline_fails"},
-                                                   {Status::no_difference, "no_difference"},
-                                                   {Status::inconclusive, "inconclusive"}};
-  return names.at(status);
-}
-
-Strings implicated_packages(const Record& record, images::Builder& builder) {
-  if (!record.lock || !record.lock->baseline || !record.outcome) return {};
-  Strings paths = evidence::telling_modules(record.outcome->frames);
-  // The innermost frames of an abort are only the messenger, such as a logging library.
-  if (record.outcome->signal == "SIGABRT") std::ranges::reverse(paths);
-  return paths.empty() ? Strings() : builder.owners(record.lock->own, paths);
-}
-
-ImageVariables image_variables(const Record& record, images::Builder& builder) {
-  if (!record.lock) return {};
-  const Variables bad = builder.build(record.lock->own).variables;
-  return {record.lock->baseline ? builder.build(*record.lock->baseline).variables : bad, bad};
-}
 
 bool same_deltas(const Deltas& some, const Deltas& others) {
   return std::ranges::equal(some, others, {}, &Delta::id, &Delta::id);
 }
 
+std::size_t runs_that_fit(const Record& record) {
+  constexpr Seconds time{2};
+  constexpr double most = 12;
+  return static_cast<std::size_t>(std::min(most, time / std::max(record.outcome->duration, Seconds(1e-3))));
+}
+
 class Bisector {
  public:
-  Bisector(Record& record, Examiner& examiner, images::Builder& builder, RecordShelf& shelf)
+  Bisector(Record& record, const Reproduction& own, Resources& resources, const SearchChoices& choices)
       : record_(record),
-        builder_(builder),
-        shelf_(shelf),
-        lab_(examiner.lab()),
-        implicated_(implicated_packages(record, builder)),
-        space_(builder, record.manifest, record.lock, image_variables(record, builder), implicated_),
-        bisection_(record.bisect.emplace(Bisection{.status = "inconclusive", .deltas = space_.deltas()})),
-        notebook_(examiner, bisection_.log, [this](const LoggedTrial& trial) { shelf_.append(record_.id, trial); }) {
+        own_(own),
+        resources_(resources),
+        choices_(choices),
+        runner_(own.judge().runner()),
+        implicated_(implicated_packages(record, resources.builder())),
+        sides_(resources.builder(), record.manifest, record.lock, image_variables(resources.builder(), record.lock),
+               implicated_),
+        bisection_(record.bisect.emplace(Bisection{.by_rate = choices.by_rate, .deltas = sides_.deltas()})),
+        log_(own.judge(), bisection_.log,
+             {[this](const LoggedTrial& trial) { resources_.records().append(record_.id, trial); },
+              [this] { save_as_killed(); }},
+             {}, end_text(true)) {
     const std::string output = record.outcome ? record.outcome->err : "";
-    for (const Delta& delta : space_.deltas()) problem_.priors.push_back(prior_of(delta, implicated_, output));
-    problem_.needs = space_.needs();
+    for (const Delta& delta : sides_.deltas()) problem_.priors.push_back(prior_of(delta, implicated_, output));
+    problem_.needs = sides_.needs();
+    problem_.by_rate = choices.by_rate;
+    if (record.outcome) problem_.confirm = choices.confirm.value_or(runs_that_fit(record));
   }
 
-  void run(const Reproduction& own, const BisectOptions& options) {
-    traced_ = own.was_traced();
-    start_log(own, options.earlier);
-    try {
-      const search::Result result = own.has_failed() ? search_deltas() : not_reproduced(own);
-      note_result(result);
-      if (own.traced_alike() && !result.flaky)
-        bisection_.bad_side = {bisection_.bad_side.runs + 1, bisection_.bad_side.failures + 1};
-      refine(result, options);
-    } catch (const Error& error) {
-      if (error.fault() != Fault::interrupt) {
-        note_totals(std::string("stopped by an error: ") + error.what());
-        throw;
-      }
-      return note_totals("interrupted");
+  void run(const Bisection* earlier) {
+    if (earlier != nullptr && same_deltas(earlier->deltas, sides_.deltas())) {
+      bisection_.log = earlier->log;
+      untested_ = earlier->untested;
     }
-    note_totals(lab_.stopped());
+    if (own_.good_run()) bisection_.log.push_back(logged({}, end_text(false), *own_.good_run()));
+    for (const LoggedTrial& trial : own_.runs()) bisection_.log.emplace_back(trial).mix = end_text(true);
+    save_as_killed();
+    try {
+      while (!answer()) forget_failures();
+    } catch (const Error& error) {
+      const bool is_interrupt = error.fault() == Fault::interrupt;
+      note_totals(is_interrupt ? "interrupted" : std::string("stopped by an error: ") + error.what());
+      if (is_interrupt) return;
+      throw;
+    }
+    note_totals(runner_.stopped());
   }
 
  private:
-  std::string end_text(bool bad) const { return mix_text(Mix(space_.deltas().size(), bad)); }
+  std::string end_text(bool bad) const { return mix_text(Mix(sides_.deltas().size(), bad)); }
 
-  // Saved as a stopped search, which is what a kill will leave.
-  void start_log(const Reproduction& own, const Bisection* earlier) {
-    if (earlier != nullptr && same_deltas(earlier->deltas, space_.deltas())) bisection_.log = earlier->log;
-    if (own.reference_run()) bisection_.log.push_back(logged("", end_text(false), *own.reference_run()));
-    for (const LoggedTrial& trial : own.own_runs()) bisection_.log.emplace_back(trial).mix = end_text(true);
+  // What a kill will leave: a stopped search, to which each trial is appended.
+  void save_as_killed() {
     note_totals("reprobox was killed, or is still searching");
-    shelf_.save(record_);
+    resources_.records().save(record_);
     bisection_.reason.clear();
   }
 
-  search::Result not_reproduced(const Reproduction& own) const {
-    if (lab_.stopped()) return {.stopped = true};
-    if (own.lacks_right_stdout()) {
+  // Starts over, with only the passes and the runs of the bad side still believed.
+  void forget_failures() {
+    bisection_ = {.by_rate = bisection_.by_rate, .deltas = sides_.deltas(), .log = std::move(bisection_.log)};
+    log_.strike_out([&](const LoggedTrial& trial) {
+      if (trial.stage != Stage()) return true;
+      return trial.verdict != Verdict::pass && trial.ran && trial.mix != end_text(true);
+    });
+  }
+
+  // False if verdicts that it rested on have turned out to be doubtful.
+  bool answer() {
+    search::Result result = own_.has_failed() ? search_deltas() : not_reproduced();
+    if (result.status == Status::baseline_fails && passes_when_alone(result)) return false;
+    const Search search{sides_, log_, problem_, bisection_};
+    note_result(search, result);
+    std::optional<Answer> answer;
+    if (result.status == Status::found) {
+      choose_fix(search, result, record_.outcome->kind == sandbox::Kind::crash);
+      answer = answer_of(search, result);
+    } else if (result.status == Status::baseline_fails && !choices_.by_rate) {
+      answer = search_needed_lists(search);
+    }
+    if (!answer) return true;
+    note_causes(*answer);
+    if (choices_.by_rate) return true;
+
+    // Causes that were found among the items of lists are narrow already.
+    const bool is_of_deltas = result.status == Status::found;
+    Narrowing narrowing({resources_.builder(), record_.manifest, sides_.mixer()}, choices_.narrowing);
+    for (std::size_t number = 0; is_of_deltas && number < answer->causes.size(); ++number) {
+      narrowing.narrow(answer->causes[number], number, log_);
+      note_causes(*answer);
+    }
+    bisection_.ruled_out_items = narrowing.ruled_out_items();
+    if (record_.failure->phase == Phase::script && !trace_causes(search, *answer, choices_.always_explains))
+      return false;
+    if (is_of_deltas) {
+      explain_each_test(search, result, *record_.failure, narrowing);
+      search_further(search, result, narrowing);
+    }
+    confirm_fix(search, *answer, narrowing.smaller_fixes());
+    return true;
+  }
+
+  search::Result not_reproduced() const {
+    if (runner_.stopped()) return {.stopped = true};
+    if (own_.lacks_right_stdout()) {
       return {Status::baseline_fails, "the good side does not pass, so it has no stdout to compare with"};
     }
-    const std::string runs = counted(own.runs(), "run");
+    const std::string runs = counted(own_.count(), "run");
     return {Status::not_reproduced, record_.as_expected == false
                                         ? fmt::format("the expected failure did not show in {}", runs)
                                         : fmt::format("the bad side passed in all of {}", runs)};
   }
 
   search::Result search_deltas() {
-    if (space_.deltas().empty()) {
+    if (sides_.deltas().empty()) {
       return {Status::no_difference, record_.manifest.baseline
                                          ? "the two sides are the same"
                                          : "there is no baseline, and no variable or setting to take back"};
     }
-    return notebook_.search("", problem_, [this](const Mix& mix) {
-      const std::string text = mix_text(mix);
-      return Question{
-          .mix = text, .trial = [this, mix] { return space_.trial(mix); }, .must_build = text == end_text(false)};
-    });
+    return log_.search(search::find_causes, {}, problem_, [this](const Mix& mix) { return sides_.question(mix); });
   }
 
-  Strings ids_of(const search::Indices& indices) const {
-    Strings ids;
-    for (const std::size_t index : indices) ids.push_back(space_.deltas()[index].id);
+  // Trials that run side by side may take each other's port, lock or memory. If the good side passes by itself, the
+  // rest of the search runs one trial at a time.
+  bool passes_when_alone(const search::Result& result) {
+    constexpr std::size_t runs = 2;
+    if (runner_.width() == 1 || !own_.has_failed()) return false;
+    const Question good = sides_.question(search::applied(problem_, result.kept));
+    for (std::size_t run = 0; run < runs; ++run) {
+      if (log_.ask({}, {good}) != std::vector{Verdict::pass}) return false;
+    }
+    progress::note("The good side failed beside other trials, but passes alone. Going on one trial at a time.");
+    runner_.run_one_at_a_time();
+    return true;
+  }
+
+  DeltaIds ids_at(const search::Indices& indices) const {
+    DeltaIds ids;
+    for (const std::size_t index : indices) ids.push_back(sides_.deltas()[index].id);
     return ids;
   }
 
-  void note_result(const search::Result& result) {
-    const Solved solved{space_, notebook_, problem_, result, bisection_};
-    bisection_.status = status_name(result.status);
+  void note_result(const Search& search, const search::Result& result) {
+    bisection_.status = result.status;
     bisection_.reason = result.stopped ? "" : result.reason;
-    if (result.status == Status::baseline_fails && !notebook_.other_failure_of_an_end().empty()) {
-      bisection_.reason += fmt::format(" ({})", notebook_.other_failure_of_an_end());
-    }
     bisection_.flaky = result.flaky;
-    bisection_.kept = ids_of(result.kept);
-    bisection_.suspects = ids_of(result.suspects);
-    bisection_.fix = ids_of(result.fix);
-    for (const std::size_t index : result.fix)
-      bisection_.fix_values[space_.deltas()[index].id] = space_.deltas()[index].good;
-    for (const search::Indices& cause : result.causes) {
-      Deltas& members = bisection_.causes.emplace_back();
-      for (const std::size_t index : cause) members.push_back(space_.with_its_needs(index));
-      bisection_.cause_runs.push_back(notebook_.tally("", mix_text(solved.mix_of(cause))));
+    bisection_.kept = ids_at(result.kept);
+    bisection_.suspects = ids_at(result.suspects);
+    bisection_.bad_side = log_.tally({}, end_text(true));
+    if (own_.traced_alike() && !result.flaky)
+      bisection_.bad_side = {bisection_.bad_side.runs + 1, bisection_.bad_side.failures + 1};
+    if (sides_.deltas().empty()) return;
+    const std::string good = mix_text(mix_with(search, result, {}));
+    bisection_.good_side = log_.tally({}, good);
+    for (const LoggedTrial& trial : log_.entries({}, good)) {
+      if (result.status == Status::baseline_fails && trial.failure) bisection_.good_failure = trial.failure;
     }
-    bisection_.bad_side = notebook_.tally("", end_text(true));
-    if (!space_.deltas().empty()) bisection_.good_side = notebook_.tally("", mix_text(solved.mix_of({})));
-    if (!result.fix.empty())
-      bisection_.fix_runs = notebook_.tally("", mix_text(search::taken_back(problem_, result.fix)));
   }
 
-  void refine(const search::Result& result, const BisectOptions& options) {
-    const Solved solved{space_, notebook_, problem_, result, bisection_};
-    std::optional<CauseTrials> trials;
-    if (result.status == Status::found) {
-      trials = narrow_lists(solved);
-      if (options.walks_versions) find_first_bad_releases(solved, builder_, record_.manifest.own.request);
-    } else if (result.status == Status::baseline_fails) {
-      trials = search_needed_lists(solved);
+  void note_causes(const Answer& answer) {
+    bisection_.causes.clear();
+    bisection_.cause_runs.clear();
+    for (const Cause& cause : answer.causes) {
+      bisection_.causes.push_back(cause.deltas());
+      bisection_.cause_runs.push_back(cause.runs);
     }
-    if (trials) explain_causes(solved, *trials, *record_.outcome, options.always_explains);
+  }
+
+  // A setting that was applied in part, such as more CPUs than there are, can still be a cause.
+  void note_untested() {
+    for (const sandbox::Missing& missing : runner_.missing()) {
+      if (missing.setting) untested_.emplace_back(std::string(sandbox::setting_id(*missing.setting)));
+    }
+    bisection_.untested.clear();
+    for (const Delta& delta : sides_.deltas()) {
+      const auto has_it = [&](const Deltas& cause) { return std::ranges::count(cause, delta.id, &Delta::id) > 0; };
+      if (holds(untested_, delta.id) && std::ranges::none_of(bisection_.causes, has_it))
+        bisection_.untested.push_back(delta.id);
+    }
   }
 
   void note_totals(const std::optional<std::string>& why_stopped) {
-    bisection_.trials = lab_.count();
-    bisection_.unresolved = std::ranges::count(bisection_.log, "unresolved", &LoggedTrial::verdict);
-    bisection_.lessons = notebook_.examiner().lessons();
-    bisection_.lessons["traced"] = traced_;
+    bisection_.trials = runner_.count();
+    bisection_.unresolved = 0;
+    std::vector<Failure> others;
+    for (const LoggedTrial& trial : bisection_.log) {
+      if (trial.verdict != Verdict::unresolved || trial.stage.kind == Stage::Kind::mechanism) continue;
+      ++bisection_.unresolved;
+      if (trial.failure) others.push_back(*trial.failure);
+    }
+    bisection_.other_failures = group_failures(others);
+    note_untested();
+    bisection_.reference = own_.judge().reference();
     bisection_.stopped = why_stopped.has_value();
     if (!why_stopped) return;
     bisection_.reason = *why_stopped;
-    bisection_.bad_side = notebook_.tally("", end_text(true));
+    bisection_.bad_side = log_.tally({}, end_text(true));
   }
 
   Record& record_;
-  images::Builder& builder_;
-  RecordShelf& shelf_;
-  Lab& lab_;
-  Strings implicated_;
-  Space space_;
+  const Reproduction& own_;
+  Resources& resources_;
+  SearchChoices choices_;
+  TrialRunner& runner_;
+  DeltaIds implicated_;
+  Sides sides_;
   Bisection& bisection_;
-  Notebook notebook_;
+  TrialLog log_;
   search::Problem problem_;
-  bool traced_ = false;
+  DeltaIds untested_;
 };
 
 }  // namespace
 
-void bisect(Record& record, const Reproduction& own, Examiner& examiner, images::Builder& builder, RecordShelf& shelf,
-            const BisectOptions& options) {
-  Bisector(record, examiner, builder, shelf).run(own, options);
+void bisect(Record& record, const Reproduction& own, Resources& resources, const SearchChoices& choices,
+            const Bisection* earlier) {
+  Bisector(record, own, resources, choices).run(earlier);
 }
 
 }  // namespace reprobox

@@ -1,20 +1,22 @@
 // From a record whose own side has been run to its causes and a fix.
 #pragma once
 
-#include "images/build/builder.hpp"
 #include "runner/diagnose/bisect/reproduction.hpp"
-#include "runner/formats/record/record_shelf.hpp"
+#include "runner/diagnose/refine/narrowing.hpp"
+#include "runner/trial/executor/resources.hpp"
 
 namespace reprobox {
 
-struct BisectOptions {
-  bool walks_versions = true;
+struct SearchChoices {
+  NarrowingChoices narrowing;
+  std::optional<std::size_t> confirm;  // how many more runs an answer gets; by default what fits in two seconds
+  bool by_rate = false;
   bool always_explains = false;
-  const Bisection* earlier = nullptr;  // a stopped search of the same two sides, to go on from
 };
 
-// Fills `record.bisect`, and keeps every trial on the shelf as it ends. The record's lock holds both sides.
-void bisect(Record& record, const Reproduction& own, Examiner& examiner, images::Builder& builder, RecordShelf& shelf,
-            const BisectOptions& options);
+// Fills `record.bisect`, and saves every trial as it ends. The record's lock holds both sides. `earlier` is a stopped
+// search of the same two sides to go on from, or null.
+void bisect(Record& record, const Reproduction& own, Resources& resources, const SearchChoices& choices,
+            const Bisection* earlier = nullptr);
 
 }  // namespace reprobox

@@ -4,11 +4,9 @@
 #include <optional>
 
 #include "runner/formats/yaml/node.hpp"
+#include "runner/model/exploration.hpp"
 
 namespace reprobox::explore {
-
-// From a side that passes we seek the failure, and from one that fails, a pass.
-enum class Goal { failure, pass };
 
 struct Entry {
   std::string name;

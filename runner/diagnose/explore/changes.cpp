@@ -47,9 +47,7 @@ Change change_of(const Origin& origin, const Entry& entry) {
   return change;
 }
 
-bool stands_alone(const Change& change) {
-  return !change.os.empty() || !change.package.empty() || std::ranges::count(change.ids, "cpu") > 0;
-}
+bool stands_alone(const Change& change) { return !change.os.empty() || change.package || holds(change.ids, "cpu"); }
 
 bool conflict(const Change& one, const Change& other) {
   return stands_alone(one) || stands_alone(other) || std::ranges::find_first_of(one.ids, other.ids) != one.ids.end();
@@ -68,7 +66,7 @@ Changes changes_for(const Origin& origin, const Catalogue& catalogue, Goal goal)
   };
   if (goal == Goal::pass) {
     const Environment defaults = good_side({.own = origin.side}).environment;
-    for (const std::string& id : change_to(origin, defaults).ids) {
+    for (const DeltaId& id : change_to(origin, defaults).ids) {
       add({.name = subject_of(id) + " at its default", .topic = "own", .ids = {id}});
     }
   }

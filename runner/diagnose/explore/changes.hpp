@@ -3,7 +3,7 @@
 
 #include "images/pins/pins.hpp"
 #include "runner/diagnose/explore/catalogue.hpp"
-#include "runner/formats/manifest/manifest.hpp"
+#include "runner/model/manifest.hpp"
 
 namespace reprobox::explore {
 
@@ -18,11 +18,11 @@ struct Change {
   std::string name;
   std::string topic;
 
-  Strings ids;         // the entries of the environment that it changes
+  DeltaIds ids;        // the entries of the environment that it changes
   Environment values;  // an id that is not here goes back to its default
   Strings installs;    // apt packages that the side lacks
   std::string os;
-  std::string package;  // a delta id, for another `version` of it
+  std::optional<DeltaId> package;  // for another `version` of it
   std::string version;
 };
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "runner/diagnose/bisect/space.hpp"
 #include "runner/diagnose/explore/explorer.hpp"
 #include "runner/diagnose/explore/other_versions.hpp"
 #include "sandbox/base/progress.hpp"
@@ -14,10 +13,11 @@ constexpr std::size_t own_runs = 3;
 constexpr std::size_t most_packages = 5;
 
 // The order of work: what costs least and is likeliest comes first.
-class Itinerary {
+class Schedule {
  public:
-  Itinerary(Explorer& explorer, Lab& lab, images::Builder& builder, const Origin& origin, const Plan& plan, Goal goal)
-      : explorer_(explorer), lab_(lab), builder_(builder), origin_(origin), plan_(plan) {
+  Schedule(Explorer& explorer, TrialRunner& runner, images::Builder& builder, const Origin& origin, const Plan& plan,
+           Goal goal)
+      : explorer_(explorer), runner_(runner), builder_(builder), origin_(origin), plan_(plan) {
     for (Change& change : changes_for(origin, plan.catalogue, goal)) {
       if (!wants(change.topic)) continue;
       const bool emulates = change.values.contains("cpu");
@@ -45,7 +45,7 @@ class Itinerary {
       for (const Change& change : *changes) explorer_.leave_untried(change.name, reason);
     }
     for (std::size_t rank = 0; rank < packages_.size(); ++rank) {
-      const std::string& package = packages_[rank];
+      const DeltaId& package = packages_[rank];
       if (explorer_.has_flipped(package)) continue;
       const auto versions = versions_.find(package);
       if (versions == versions_.end()) {
@@ -62,14 +62,14 @@ class Itinerary {
     std::size_t tried = 0;
   };
 
-  static std::string versions_name(const std::string& package) { return "other versions of " + name_of(package); }
+  static std::string versions_name(const DeltaId& package) { return "other versions of " + package.name(); }
 
   bool wants(const std::string& topic) const {
     return plan_.topics.empty() || std::ranges::count(plan_.topics, topic) > 0;
   }
 
   // An installation cannot be cut short, so none begins with less time left than the longest so far took.
-  bool has_time() const { return lab_.elapsed() + longest_ < plan_.time; }
+  bool has_time() const { return runner_.elapsed() + longest_ < plan_.time; }
 
   void try_installing(const Changes& changes) {
     if (!has_time()) return;
@@ -78,7 +78,7 @@ class Itinerary {
     longest_ = std::max(longest_, clock.elapsed());
   }
 
-  Versions& versions_of(const std::string& package) {
+  Versions& versions_of(const DeltaId& package) {
     const auto [place, is_new] = versions_.try_emplace(package);
     try {
       if (is_new) place->second.changes = version_changes(builder_, origin_, package);
@@ -92,7 +92,7 @@ class Itinerary {
   // The packages take turns, and each has half as many as the one before it. One flip for a package is enough.
   void try_versions(std::size_t packages) {
     while (has_time()) {
-      const std::string* next = nullptr;
+      const DeltaId* next = nullptr;
       std::size_t lowest = 0;
       for (std::size_t rank = 0; rank < std::min(packages_.size(), packages); ++rank) {
         const auto known = versions_.find(packages_[rank]);
@@ -109,7 +109,7 @@ class Itinerary {
   }
 
   Explorer& explorer_;
-  Lab& lab_;
+  TrialRunner& runner_;
   images::Builder& builder_;
   const Origin& origin_;
   const Plan& plan_;
@@ -117,35 +117,36 @@ class Itinerary {
   Changes installing_;
   Changes emulated_;
   Changes systems_;
-  Strings packages_;
-  std::map<std::string, Versions> versions_;
+  DeltaIds packages_;
+  std::map<DeltaId, Versions> versions_;
   Seconds longest_{};
 };
 
 void conclude(Exploration& found, Goal goal, const std::optional<std::string>& cut_short) {
-  found.seeks = goal == Goal::pass ? "pass" : "failure";
+  found.seeks = goal;
   if (!found.flips.empty()) {
-    found.status = "found";
+    found.status = Status::found;
     return;
   }
-  found.status = goal == Goal::failure && !cut_short ? "not_reproduced" : "inconclusive";
+  found.status = goal == Goal::failure && !cut_short ? Status::not_reproduced : Status::inconclusive;
   found.reason = cut_short.value_or(goal == Goal::pass ? "no change that was tried made it pass"
                                                        : "no change that was tried brought the failure");
 }
 
-Exploration explore_around(const Record& record, Prober& prober, Lab& lab, images::Builder& builder, RecordShelf& shelf,
-                           const Plan& plan) {
+Exploration explore_around(const Record& record, Prober& prober, TrialRunner& runner, images::Builder& builder,
+                           RecordStore& records, const Plan& plan) {
   const Origin origin{record.manifest.own, record.lock->own, builder.build(record.lock->own).variables};
-  Explorer explorer(record, origin, prober, lab, builder, shelf);
-  Itinerary itinerary(explorer, lab, builder, origin, plan, prober.goal());
+  Explorer explorer(record, origin, prober, runner, builder, records);
+  Schedule schedule(explorer, runner, builder, origin, plan, prober.goal());
   std::optional<std::string> cut_short;
   try {
-    itinerary.follow(*record.outcome);
+    schedule.follow(*record.outcome);
   } catch (const Error& error) {
-    if (error.fault() != Fault::interrupt) throw;
-    cut_short = error.what();
+    // The flips that were found so far stand, whatever ended the exploring.
+    if (error.fault() != Fault::interrupt && explorer.found().flips.empty()) throw;
+    cut_short = first_line(error.what());
   }
-  itinerary.list_the_rest(
+  schedule.list_the_rest(
       cut_short.value_or(fmt::format("too little of --max-time {} was left", exact_duration(plan.time))));
   Exploration found = explorer.found();
   conclude(found, prober.goal(), cut_short);
@@ -160,24 +161,25 @@ Strings topics_of(const Catalogue& catalogue) {
   return topics;
 }
 
-void explore(Record& record, Reproduction& own, Examiner& examiner, images::Builder& builder, RecordShelf& shelf,
-             const Plan& plan) {
-  Lab& lab = examiner.lab();
+void explore(Record& record, Reproduction& own, Resources& resources, const Plan& plan) {
+  Judge& judge = own.judge();
+  TrialRunner& runner = judge.runner();
   own.repeat(1);
+  own.require_started();
   const bool is_quick = record.outcome && 20 * record.outcome->duration < plan.time;
   const Tally runs = own.repeat(std::max(is_quick ? own_runs : 1, plan.repeat));
   record.repeat = runs;
   Exploration found;
-  if (lab.stopped() || (runs.failures > 0 && !own.has_failed())) {
-    conclude(found, Goal::failure, lab.stopped().value_or("it fails, but not as `expect` describes"));
+  if (runner.stopped() || (runs.failures > 0 && !own.has_failed())) {
+    conclude(found, Goal::failure, runner.stopped().value_or("it fails, but not as `expect` describes"));
   } else {
-    Prober prober(examiner, lab, record.manifest, own_trial(record.manifest, record.lock), runs, plan.repeat);
+    Prober prober(judge, record.manifest, own_trial(record.manifest, record.lock), runs, plan.repeat);
     progress::note(fmt::format("It {}. Looking for changes that make it {}, for up to {}. Ctrl-C stops and reports.",
                                own.has_failed() ? "fails" : "passes", own.has_failed() ? "pass" : "fail",
                                format_duration(plan.time)));
-    found = explore_around(record, prober, lab, builder, shelf, plan);
+    found = explore_around(record, prober, runner, resources.builder(), resources.records(), plan);
   }
-  found.trials = lab.count();
+  found.trials = runner.count();
   record.explore = found;
 }
 

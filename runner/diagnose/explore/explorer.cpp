@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
-#include "runner/diagnose/evidence/backtrace.hpp"
-#include "runner/diagnose/evidence/last_words.hpp"
 #include "runner/diagnose/explore/variant.hpp"
+#include "runner/formats/record/new_record.hpp"
+#include "runner/model/wording.hpp"
+#include "runner/trial/evidence/backtrace.hpp"
+#include "runner/trial/failure/failure.hpp"
 #include "sandbox/base/progress.hpp"
 
 namespace reprobox::explore {
@@ -41,21 +43,33 @@ void Explorer::try_changes(const Changes& changes) {
     return;
   }
   const std::vector<Changes> groups = compatible_groups(changes);
-  for (std::size_t first = 0; first < groups.size(); first += lab_.width()) {
-    progress::status(fmt::format("Trial {}: {}", lab_.count() + 1, join(names_of(groups[first]), ", ")));
+  for (std::size_t first = 0; first < groups.size(); first += runner_.width()) {
+    try_groups(std::span(groups).subspan(first, std::min(runner_.width(), groups.size() - first)), pins);
+  }
+}
+
+void Explorer::try_groups(std::span<const Changes> groups, const SharedPins& pins) {
+  progress::status(fmt::format("Trial {}: {}", runner_.count() + 1, join(names_of(groups[0]), ", ")));
+  try {
     std::vector<Trial> trials;
-    for (std::size_t index = first; index < std::min(first + lab_.width(), groups.size()); ++index) {
-      trials.push_back(trial_of(groups[index], pins));
-    }
+    for (const Changes& group : groups) trials.push_back(trial_of(group, pins));
     const std::vector<Seen> seen = prober_.probe(trials);
-    for (std::size_t index = 0; index < seen.size(); ++index) sort_out(groups[first + index], seen[index], pins);
+    for (std::size_t index = 0; index < seen.size(); ++index) sort_out(groups[index], seen[index], pins);
+  } catch (const Unsupported& lack) {
+    // What this host lacks for one change must not keep the others from being tried.
+    if (groups.size() == 1 && groups[0].size() == 1) return leave_untried(groups[0][0].name, first_line(lack.what()));
+    for (const Changes& group : groups) {
+      for (const Change& change : group) {
+        if (!settled_.contains(change.name)) try_groups(std::vector<Changes>{{change}}, pins);
+      }
+    }
   }
 }
 
 // Null if they cannot be installed. A single change is then left untried.
 Explorer::SharedPins Explorer::install(const Changes& changes) {
   if (!changes_packages(changes)) return std::make_shared<images::Pins>(origin_.pins);
-  if (lab_.stopped()) throw Error(Fault::interrupt, *lab_.stopped());
+  if (runner_.stopped()) throw Error(Fault::interrupt, *runner_.stopped());
   progress::status("Installing for " + join(names_of(changes), ", "));
   try {
     const auto pins = std::make_shared<images::Pins>(pins_with(builder_, origin_, changes));
@@ -92,14 +106,14 @@ void Explorer::sort_out(Changes group, Seen seen, const SharedPins& pins) {
 }
 
 Changes Explorer::culprits_in(const Changes& group, const Effect& effect, const SharedPins& pins) {
-  using search::Verdict;
   const search::Problem problem{
       .priors = std::vector(group.size(), 1.0),
       .known = {{search::Mix(group.size(), false), Verdict::pass}, {search::Mix(group.size(), true), Verdict::fail}},
-      .width = lab_.width(),
+      .width = runner_.width(),
       .tries = 5};
   const auto oracle = [&](std::span<const search::Probe> probes, const search::Progress& state) {
-    progress::status(fmt::format("Trial {}: narrowing down {}", lab_.count() + 1, counted(state.suspects, "change")));
+    progress::status(
+        fmt::format("Trial {}: narrowing down {}", runner_.count() + 1, counted(state.suspects, "change")));
     std::vector<Trial> trials;
     for (const search::Probe& probe : probes) trials.push_back(trial_of(members_of(group, probe.mix), pins));
     std::vector<Verdict> verdicts;
@@ -139,6 +153,7 @@ void Explorer::report_flip(const Changes& changes, const images::Pins& pins, con
   both.manifest.baseline = origin_.side;
   images::Lock lock{pins, origin_.pins};
   both.outcome = towards_pass ? record_.outcome : confirmed.failure;
+  both.failure = read_failure(*both.outcome);
   if (towards_pass) {
     std::swap(both.manifest.own, *both.manifest.baseline);
     std::swap(lock.own, *lock.baseline);
@@ -146,13 +161,13 @@ void Explorer::report_flip(const Changes& changes, const images::Pins& pins, con
   }
   if (pins == origin_.pins) lock.baseline.reset();
   both.lock = lock;
-  shelf_.save(both);
+  records_.save(both);
 
   const sandbox::Outcome& failure = confirmed.failure;
-  Evidence evidence{names_of(changes), "pass", "", confirmed.changed, confirmed.unchanged, both.id};
+  FlipEvidence evidence{names_of(changes), "pass", "", confirmed.changed, confirmed.unchanged, both.id};
   if (!towards_pass) {
     evidence.outcome = outcome_words(failure);
-    evidence.detail = failure.frames.empty() ? evidence::last_words(failure) : evidence::backtrace_line(failure.frames);
+    evidence.detail = failure.frames.empty() ? read_failure(failure).summary : evidence::backtrace_line(failure.frames);
   }
   progress::note(fmt::format("Found {}: {}", join(flip_lines(deltas, towards_pass), " "), evidence.outcome));
   const auto place =
@@ -161,7 +176,7 @@ void Explorer::report_flip(const Changes& changes, const images::Pins& pins, con
   found_.evidence.insert(found_.evidence.begin() + place, evidence);
   for (const Change& change : changes) {
     settled_.insert(change.name);
-    flipped_packages_.insert(change.package);
+    if (change.package) flipped_packages_.insert(*change.package);
   }
 }
 

@@ -4,17 +4,17 @@
 #include <set>
 
 #include "images/build/builder.hpp"
-#include "runner/diagnose/explore/exploration.hpp"
 #include "runner/diagnose/explore/prober.hpp"
-#include "runner/formats/record/record_shelf.hpp"
+#include "runner/formats/record/record_store.hpp"
+#include "runner/model/exploration.hpp"
 
 namespace reprobox::explore {
 
 class Explorer {
  public:
-  Explorer(const Record& record, const Origin& origin, Prober& prober, Lab& lab, images::Builder& builder,
-           RecordShelf& shelf)
-      : record_(record), origin_(origin), prober_(prober), lab_(lab), builder_(builder), shelf_(shelf) {}
+  Explorer(const Record& record, const Origin& origin, Prober& prober, TrialRunner& runner, images::Builder& builder,
+           RecordStore& records)
+      : record_(record), origin_(origin), prober_(prober), runner_(runner), builder_(builder), records_(records) {}
 
   // Installs, once for all, what the changes need. Another OS or version must come alone.
   void try_changes(const Changes& changes);
@@ -22,12 +22,13 @@ class Explorer {
   // Does nothing to a change that has its verdict already.
   void leave_untried(const std::string& name, const std::string& reason);
 
-  bool has_flipped(const std::string& package) const { return flipped_packages_.contains(package); }
+  bool has_flipped(const DeltaId& package) const { return flipped_packages_.contains(package); }
   const Exploration& found() const { return found_; }
 
  private:
   using SharedPins = std::shared_ptr<const images::Pins>;
 
+  void try_groups(std::span<const Changes> groups, const SharedPins& pins);
   SharedPins install(const Changes& changes);
   Trial trial_of(const Changes& changes, const SharedPins& pins) const;
   void sort_out(Changes group, Seen seen, const SharedPins& pins);
@@ -39,12 +40,12 @@ class Explorer {
   const Record& record_;
   const Origin& origin_;
   Prober& prober_;
-  Lab& lab_;
+  TrialRunner& runner_;
   images::Builder& builder_;
-  RecordShelf& shelf_;
+  RecordStore& records_;
   Exploration found_;
   std::set<std::string> settled_;
-  std::set<std::string> flipped_packages_;
+  std::set<DeltaId> flipped_packages_;
   std::size_t crashes_ = 0;
 };
 

@@ -1,35 +1,18 @@
 #include "runner/diagnose/explore/other_versions.hpp"
 
-#include <re2/re2.h>
-
 #include <algorithm>
 
 #include "images/mix/changes.hpp"
 #include "images/mix/versions.hpp"
-#include "runner/diagnose/evidence/backtrace.hpp"
+#include "runner/diagnose/bisect/implicated.hpp"
 
 namespace reprobox::explore {
 namespace {
 
-constexpr std::size_t most_paths = 40;
-
-// Innermost first: frames come in that order, and a Python traceback in the other.
-Strings paths_in_failure(const sandbox::Outcome& outcome) {
-  Strings paths = evidence::telling_modules(outcome.frames);
-  static const RE2 path(R"(((?:/[\w.+@-]+){3,}))", RE2::Latin1);
-  const std::string tail = outcome.kind == sandbox::Kind::pass ? "" : last_lines(outcome.err, 60);
-  Strings named;
-  re2::StringPiece rest(tail);
-  for (std::string found; RE2::FindAndConsume(&rest, path, &found);) named.push_back(found);
-  std::for_each(named.rbegin(), named.rend(), [&](const std::string& found) { add_once(paths, found); });
-  paths.resize(std::min(paths.size(), most_paths));
-  return paths;
-}
-
 std::string script_and_files(images::Builder& builder, const Environment& environment) {
   std::string text = value_text(environment.at("script"));
   const images::Store& store = builder.context().store;
-  for (const auto& [target, file] : entries_of(environment, "file")) {
+  for (const auto& [target, file] : entries_of(environment, DeltaKind::file)) {
     if (file.contains("text")) text += value_text(file.at("text"));
     if (!file.contains("sha256") || !store.has_blob(file.at("sha256"))) continue;
     const fs::path blob = store.blob(file.at("sha256"));
@@ -38,30 +21,31 @@ std::string script_and_files(images::Builder& builder, const Environment& enviro
   return to_lower(text);
 }
 
-Strings packages_asked_for(images::Builder& builder, const Origin& origin) {
-  Strings ids;
+DeltaIds packages_asked_for(images::Builder& builder, const Origin& origin) {
+  DeltaIds ids;
   for (const auto& [manager, specs] : origin.side.request.specs) {
     const images::PackagesByName installed = images::installed_in(origin.pins, manager);
     for (const std::string& spec : specs) {
       // An apt archive serves about one version of each package. Another OS release stands for the others.
       const std::string name = builder.manager(manager).name_in(spec);
-      if (manager != "apt" && installed.contains(name)) add_once(ids, manager + ":" + name);
+      const DeltaId id = package_id(manager, name);
+      if (id.kind() != DeltaKind::apt && installed.contains(name) && !holds(ids, id)) ids.push_back(id);
     }
   }
   const std::string text = ids.empty() ? "" : script_and_files(builder, origin.side.environment);
-  const auto rank = [&](const std::string& id) {
-    return name_of(id) == "python" ? 1 : contains(text, name_of(id)) ? 0 : 2;
-  };
+  const auto rank = [&](const DeltaId& id) { return id.name() == "python" ? 1 : contains(text, id.name()) ? 0 : 2; };
   std::ranges::stable_sort(ids, {}, rank);
   return ids;
 }
 
 }  // namespace
 
-Strings packages_involved(images::Builder& builder, const Origin& origin, const sandbox::Outcome& outcome) {
-  Strings ids;
+DeltaIds packages_involved(images::Builder& builder, const Origin& origin, const sandbox::Outcome& outcome) {
+  DeltaIds ids;
   for (const std::string& path : paths_in_failure(outcome)) {
-    for (const std::string& id : builder.owners(origin.pins, {path})) add_once(ids, id);
+    for (const DeltaId& id : ids_of(builder.owners(origin.pins, {path}))) {
+      if (!holds(ids, id)) ids.push_back(id);
+    }
   }
   return ids.empty() ? packages_asked_for(builder, origin) : ids;
 }
@@ -77,15 +61,15 @@ Strings spread_around(const Strings& releases, std::size_t place) {
   return spread;
 }
 
-Changes version_changes(images::Builder& builder, const Origin& origin, const std::string& package) {
-  const images::PackagesByName installed = images::installed_in(origin.pins, kind_of(package));
-  const auto own = installed.find(name_of(package));
+Changes version_changes(images::Builder& builder, const Origin& origin, const DeltaId& package) {
+  const images::PackagesByName installed = images::installed_in(origin.pins, package.manager());
+  const auto own = installed.find(package.name());
   if (own == installed.end()) return {};
   const std::string& version = own->second->version;
-  const images::Manager& manager = builder.manager(kind_of(package));
+  const images::Manager& manager = builder.manager(package.manager());
 
   // The installed version may no longer be published.
-  Strings releases = images::releases_of(builder, origin.pins, package);
+  Strings releases = images::releases_of(builder, origin.pins, package.text());
   std::erase_if(releases, [&](const std::string& other) { return manager.compare(other, version) == 0; });
   const auto is_older = [&](const std::string& other) { return manager.compare(other, version) < 0; };
   const auto place = std::ranges::count_if(releases, is_older);
@@ -94,7 +78,7 @@ Changes version_changes(images::Builder& builder, const Origin& origin, const st
   Changes changes;
   for (const std::string& other : spread_around(releases, place)) {
     changes.push_back(
-        {.name = name_of(package) + " " + other, .topic = "versions", .package = package, .version = other});
+        {.name = package.name() + " " + other, .topic = "versions", .package = package, .version = other});
   }
   return changes;
 }

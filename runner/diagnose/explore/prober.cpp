@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runner/search/confirm.hpp"
+#include "runner/trial/failure/failure.hpp"
 
 namespace reprobox::explore {
 namespace {
@@ -16,24 +17,28 @@ constexpr std::size_t flaky_failures = 10;
 
 }  // namespace
 
-Prober::Prober(const Examiner& examiner, Lab& lab, const Manifest& manifest, Trial origin, Tally own,
-               std::size_t repeat)
-    : lab_(lab),
+bool Effect::operator==(const Effect& other) const {
+  const auto ending = [](const Failure& one) { return std::tie(one.timed_out, one.signal, one.exit); };
+  if (kind != other.kind || ending(failure) != ending(other.failure)) return false;
+  return !failure.exit || failure.exit == 0 || group_failures({failure, other.failure}).size() == 1;
+}
+
+Prober::Prober(const Judge& judge, const Manifest& manifest, Trial origin, Tally own, std::size_t repeat)
+    : runner_(judge.runner()),
       expect_(manifest.expect),
-      lessons_(examiner.lessons()),
+      judge_(judge),
       origin_(std::move(origin)),
       own_(own),
       repeat_(repeat),
-      goal_(lessons_.failure ? Goal::pass : Goal::failure) {}
+      goal_(judge.knows_failure() ? Goal::pass : Goal::failure) {}
 
-Effect Prober::effect_of(const Finding& finding) const {
-  const sandbox::Outcome& outcome = finding.result.outcome;
-  if (outcome.kind == sandbox::Kind::error) return {Kind::unbuilt};
-  if (finding.verdict == search::Verdict::pass) return {goal_ == Goal::pass ? Kind::sought : Kind::none};
-  const bool matches = finding.verdict == search::Verdict::fail;
+Effect Prober::effect_of(const JudgedTrial& judged) const {
+  const sandbox::Outcome& outcome = judged.result.outcome;
+  if (outcome.kind == sandbox::Kind::error || judged.result.phase != Phase::script) return {Kind::unbuilt};
+  if (judged.verdict == search::Verdict::pass) return {goal_ == Goal::pass ? Kind::sought : Kind::none};
+  const bool matches = judged.verdict == search::Verdict::fail;
   if (goal_ == Goal::pass && matches) return {};
-  return {goal_ == Goal::failure && (matches || expect_ == Expect()) ? Kind::sought : Kind::other,
-          signature_of(outcome)};
+  return {goal_ == Goal::failure && (matches || expect_ == Expect()) ? Kind::sought : Kind::other, *judged.failure};
 }
 
 std::vector<Seen> Prober::run(std::vector<Trial> trials, bool hurried) {
@@ -41,18 +46,17 @@ std::vector<Seen> Prober::run(std::vector<Trial> trials, bool hurried) {
   for (Trial& trial : trials) {
     if (!hurried || goal_ == Goal::pass) break;
     const double slowdown = trial.environment.contains("cpu") ? 100 : 10;
-    trial.timeout =
-        std::min(trial.timeout, slowdown * std::max(Seconds(0.3), lessons_.slowest_pass.value_or(Seconds())));
+    trial.timeout = std::min(trial.timeout, slowdown * std::max(Seconds(0.3), judge_.slowest_pass()));
   }
-  // An examiner holds on to the first failure that it sees, whereas each variant may have its own.
+  // A judge holds on to the first failure that it sees, whereas each variant may have its own.
   const std::size_t count = trials.size();
-  Examiner examiner(lab_, expect_, lessons_);
-  std::vector<Finding> findings = examiner.examine(std::move(trials), std::vector(count, hurried));
-  if (goal_ == Goal::pass) lessons_ = examiner.lessons();  // the first pass shortens the wait for a hang
-  if (findings.size() < count) throw Error(Fault::interrupt, lab_.stopped().value_or("interrupted"));
+  Judge judge = judge_;
+  std::vector<JudgedTrial> results = judge.run(std::move(trials), std::vector(count, hurried));
+  if (goal_ == Goal::pass) judge_ = judge;  // the first pass shortens the wait for a hang
+  if (results.size() < count) throw Error(Fault::interrupt, runner_.stopped().value_or("interrupted"));
   std::vector<Seen> seen;
   seen.reserve(count);
-  for (Finding& finding : findings) seen.push_back({effect_of(finding), std::move(finding.result.outcome)});
+  for (JudgedTrial& judged : results) seen.push_back({effect_of(judged), std::move(judged.result.outcome)});
   return seen;
 }
 
@@ -66,8 +70,8 @@ std::vector<Seen> Prober::probe(const std::vector<Trial>& trials) {
   std::vector<Seen> seen = run(trials, true);
   for (std::size_t index = 0; index < trials.size(); ++index) {
     const Effect first = seen[index].effect;
-    for (std::size_t runs = 1; seen[index].effect == first && runs < runs_to_believe(first); runs += lab_.width()) {
-      const std::size_t more = std::min(lab_.width(), runs_to_believe(first) - runs);
+    for (std::size_t runs = 1; seen[index].effect == first && runs < runs_to_believe(first); runs += runner_.width()) {
+      const std::size_t more = std::min(runner_.width(), runs_to_believe(first) - runs);
       for (Seen& again : run(std::vector(more, trials[index]), true)) {
         if (again.effect != first) seen[index] = std::move(again);
       }
@@ -94,7 +98,7 @@ std::optional<Confirmed> Prober::confirm(const Trial& variant, const Effect& eff
   const std::size_t patience = 20 * (goal_ == Goal::pass ? own_.runs / own_.failures : repeat_);
   while (failing.failures < (is_flaky() ? flaky_failures : steady_failures)) {
     if (failing.runs > patience * (failing.failures + 1)) return std::nullopt;
-    const std::size_t first = search::draw(lab_.count(), 2);
+    const std::size_t first = search::draw(runner_.count(), 2);
     std::vector<Trial> pair{origin_, origin_};
     pair[first] = variant;
     const std::vector<Seen> seen = run(pair, true);
@@ -114,7 +118,7 @@ std::optional<Confirmed> Prober::confirm(const Trial& variant, const Effect& eff
     }
   }
   if (result.failure.kind == sandbox::Kind::timeout && !hangs_in_full(variant, result.changed)) return std::nullopt;
-  if (goal_ == Goal::failure) Examiner(lab_, expect_, lessons_).add_evidence(variant, result.failure);
+  if (goal_ == Goal::failure) Judge(judge_).trace_failing_side(variant, result.failure);
   return result;
 }
 

@@ -1,9 +1,9 @@
 // Runs variants of the explored side, and tells what each did next to the side itself.
 #pragma once
 
-#include "runner/diagnose/bisect/examiner.hpp"
 #include "runner/diagnose/explore/changes.hpp"
-#include "runner/formats/record/record.hpp"
+#include "runner/model/record.hpp"
+#include "runner/trial/judge/judge.hpp"
 #include "sandbox/base/error.hpp"
 
 namespace reprobox::explore {
@@ -12,9 +12,9 @@ struct Effect {
   enum class Kind { none, sought, other, unbuilt };
 
   Kind kind = Kind::none;
-  Signature failure;  // tells one `sought` or `other` failure from the next
+  Failure failure;  // tells one `sought` or `other` failure from the next
 
-  bool operator==(const Effect&) const = default;
+  bool operator==(const Effect& other) const;
 };
 
 struct Seen {
@@ -32,7 +32,7 @@ struct Confirmed {
 class Prober {
  public:
   // `own` counts the side's runs so far. A variant of a passing side is run up to `repeat` times to see a failure.
-  Prober(const Examiner& examiner, Lab& lab, const Manifest& manifest, Trial origin, Tally own, std::size_t repeat);
+  Prober(const Judge& judge, const Manifest& manifest, Trial origin, Tally own, std::size_t repeat);
 
   Goal goal() const { return goal_; }
 
@@ -44,13 +44,13 @@ class Prober {
 
  private:
   std::vector<Seen> run(std::vector<Trial> trials, bool hurried);
-  Effect effect_of(const Finding& finding) const;
+  Effect effect_of(const JudgedTrial& judged) const;
   bool hangs_in_full(const Trial& variant, Tally hurried);
   std::size_t runs_to_believe(const Effect& effect) const;
 
-  Lab& lab_;
+  TrialRunner& runner_;
   Expect expect_;
-  Lessons lessons_;
+  Judge judge_;
   Trial origin_;
   Tally own_;
   std::size_t repeat_;

@@ -17,23 +17,23 @@ Strings installs_of(const Changes& changes) {
 }
 
 // The ids of the packages that came, went or moved.
-Strings moved_packages(const images::Pins& before, const images::Pins& after) {
-  Strings ids;
+DeltaIds moved_packages(const images::Pins& before, const images::Pins& after) {
+  DeltaIds ids;
   for (const std::string& manager : images::manager_names()) {
     for (const images::Change& change : images::changes_between(before, after, manager)) {
-      ids.push_back(manager + ":" + change.name);
+      ids.push_back(package_id(manager, change.name));
     }
   }
   return ids;
 }
 
-const images::Package* package_in(const images::Pins& pins, const std::string& id) {
-  const images::PackagesByName installed = images::installed_in(pins, kind_of(id));
-  const auto found = installed.find(name_of(id));
+const images::Package* package_in(const images::Pins& pins, const DeltaId& id) {
+  const images::PackagesByName installed = images::installed_in(pins, id.manager());
+  const auto found = installed.find(id.name());
   return found == installed.end() ? nullptr : found->second;
 }
 
-Json version_in(const images::Pins& pins, const std::string& id) {
+Json installed_version(const images::Pins& pins, const DeltaId& id) {
   const images::Package* package = package_in(pins, id);
   return package == nullptr ? Json() : Json(package->version);
 }
@@ -55,23 +55,22 @@ images::Request request_on(images::Builder& builder, const Origin& origin, const
 Environment environment_with(const Origin& origin, const Changes& changes) {
   Environment environment = origin.side.environment;
   for (const Change& change : changes) {
-    for (const std::string& id : change.ids) take_entry(id, change.values, environment);
+    for (const DeltaId& id : change.ids) take_entry(id, change.values, environment);
   }
   return environment;
 }
 
 bool changes_packages(const Changes& changes) {
-  return std::ranges::any_of(changes, [](const Change& change) {
-    return !change.installs.empty() || !change.os.empty() || !change.package.empty();
-  });
+  return std::ranges::any_of(
+      changes, [](const Change& change) { return !change.installs.empty() || !change.os.empty() || change.package; });
 }
 
 images::Pins pins_with(images::Builder& builder, const Origin& origin, const Changes& changes) {
   if (!changes_packages(changes)) return origin.pins;
   const Change& first = changes.front();
   if (!first.os.empty()) return builder.resolve(request_on(builder, origin, first));
-  if (!first.package.empty()) {
-    return images::with_version(builder, origin.pins, first.package, first.version, origin.side.request);
+  if (first.package) {
+    return images::with_version(builder, origin.pins, first.package->text(), first.version, origin.side.request);
   }
   return images::with_packages(builder, origin.pins, "apt", installs_of(changes));
 }
@@ -80,11 +79,11 @@ Side side_with(images::Builder& builder, const Origin& origin, const Changes& ch
   Side side{origin.side.request, environment_with(origin, changes)};
   if (!changes.front().os.empty()) return {request_on(builder, origin, changes.front()), side.environment};
   for (const std::string& name : installs_of(changes)) side.request.specs["apt"].push_back(name);
-  if (changes.front().package.empty()) return side;
-  for (const std::string& id : moved_packages(origin.pins, pins)) {
-    const images::Manager& manager = builder.manager(kind_of(id));
-    Strings& specs = side.request.specs[kind_of(id)];
-    const auto names_it = [&](const std::string& spec) { return manager.name_in(spec) == name_of(id); };
+  if (!changes.front().package) return side;
+  for (const DeltaId& id : moved_packages(origin.pins, pins)) {
+    const images::Manager& manager = builder.manager(id.manager());
+    Strings& specs = side.request.specs[id.manager()];
+    const auto names_it = [&](const std::string& spec) { return manager.name_in(spec) == id.name(); };
     const bool is_named = std::erase_if(specs, names_it) > 0 || id == changes.front().package;
     const images::Package* package = package_in(pins, id);
     if (is_named && package != nullptr) specs.push_back(manager.spec_of(*package));
@@ -100,11 +99,14 @@ Deltas deltas_of(const Origin& origin, const Changes& changes, const images::Pin
     deltas.push_back({"os", origin.pins.os, pins.os});
     return deltas;
   }
-  Strings ids = installs_of(changes);
-  for (std::string& id : ids) id = "apt:" + id + (package_in(pins, "apt:" + id + "t64") != nullptr ? "t64" : "");
-  if (!changes.front().package.empty()) ids.push_back(changes.front().package);
-  for (const std::string& id : ids) deltas.push_back({id, version_in(origin.pins, id), version_in(pins, id)});
-  for (const std::string& id : ids.empty() ? Strings() : moved_packages(origin.pins, pins)) {
+  DeltaIds ids;
+  for (const std::string& name : installs_of(changes)) {
+    const DeltaId renamed(DeltaKind::apt, name + "t64");
+    ids.push_back(package_in(pins, renamed) != nullptr ? renamed : DeltaId(DeltaKind::apt, name));
+  }
+  if (changes.front().package) ids.push_back(*changes.front().package);
+  for (const DeltaId& id : ids) deltas.push_back({id, installed_version(origin.pins, id), installed_version(pins, id)});
+  for (const DeltaId& id : ids.empty() ? DeltaIds() : moved_packages(origin.pins, pins)) {
     if (std::ranges::count(ids, id) == 0) deltas.back().with.push_back(id);
   }
   return deltas;

@@ -1,6 +1,6 @@
 #include "runner/diagnose/jobs/nodes.hpp"
 
-namespace reprobox::investigate {
+namespace reprobox::jobs {
 
 void note_nodes(Record& record, std::map<std::string, HostFacts> used, const Record* earlier) {
   record.nodes = std::move(used);
@@ -20,4 +20,4 @@ void note_nodes(Record& record, std::map<std::string, HostFacts> used, const Rec
   if (record.nodes.size() == 1) record.nodes.erase(local);
 }
 
-}  // namespace reprobox::investigate
+}  // namespace reprobox::jobs

@@ -1,11 +1,11 @@
 // The machines whose verdicts a record holds.
 #pragma once
 
-#include "runner/formats/record/record.hpp"
+#include "runner/model/record.hpp"
 
-namespace reprobox::investigate {
+namespace reprobox::jobs {
 
 // Sets `record.nodes` from those that this command used and, if it went on with a search, those of `earlier`.
 void note_nodes(Record& record, std::map<std::string, HostFacts> used, const Record* earlier);
 
-}  // namespace reprobox::investigate
+}  // namespace reprobox::jobs

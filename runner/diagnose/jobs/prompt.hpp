@@ -1,9 +1,9 @@
 // A side's sandbox for a person to look round in.
 #pragma once
 
-#include "runner/intake/source/workspace.hpp"
+#include "runner/trial/executor/resources.hpp"
 
-namespace reprobox::investigate {
+namespace reprobox::jobs {
 
 struct Visit {
   bool good_side = false;
@@ -12,6 +12,6 @@ struct Visit {
 };
 
 // Runs on this terminal, and returns the exit status as a shell would give it.
-int open_prompt(Workspace& workspace, Source source, const Visit& visit);
+int open_prompt(Resources& resources, Source source, const Visit& visit);
 
-}  // namespace reprobox::investigate
+}  // namespace reprobox::jobs

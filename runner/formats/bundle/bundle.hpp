@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "images/store/store.hpp"
-#include "runner/formats/record/record.hpp"
+#include "runner/model/record.hpp"
 
 namespace reprobox {
 

@@ -48,12 +48,12 @@ void point_at_local_file(std::string& spec, BlobNamer& namer) {
 
 void point_at_bundle(Side& side, const std::string& folder, BlobNamer& namer) {
   for (auto& [id, file] : side.environment) {
-    if (kind_of(id) != "file") continue;
+    if (id.kind() != DeltaKind::file) continue;
     if (file.contains("from"))
-      throw Error(Fault::input, fmt::format("the content of {} was not read", name_of(id)), "Add --allow host.");
+      throw Error(Fault::input, fmt::format("the content of {} was not read", id.name()), "Add --allow host.");
     if (!file.contains("sha256")) continue;
     const bool executable = (parse_number(value_text(file.at("mode")), 8).value_or(0) & 0100) != 0;
-    file["from"] = namer.add(folder + name_of(id), {file.at("sha256"), executable});
+    file["from"] = namer.add(folder + id.name(), {file.at("sha256"), executable});
     file.erase("sha256");
   }
   point_at_local_file(side.request.os, namer);

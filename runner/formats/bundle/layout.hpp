@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "runner/formats/record/record.hpp"
+#include "runner/model/record.hpp"
 
 namespace reprobox {
 

@@ -7,6 +7,7 @@
 #include "runner/formats/bundle/layout.hpp"
 #include "runner/formats/bundle/readable_copies.hpp"
 #include "runner/formats/bundle/tarball.hpp"
+#include "runner/formats/record/record_json.hpp"
 #include "sandbox/base/fd.hpp"
 #include "sandbox/base/sha256.hpp"
 

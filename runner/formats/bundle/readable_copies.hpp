@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "runner/formats/record/record.hpp"
+#include "runner/model/record.hpp"
 
 namespace reprobox {
 

@@ -2,6 +2,7 @@
 #include "runner/formats/bundle/bundle.hpp"
 #include "runner/formats/bundle/layout.hpp"
 #include "runner/formats/bundle/tarball.hpp"
+#include "runner/formats/record/record_json.hpp"
 #include "sandbox/base/sha256.hpp"
 
 namespace reprobox {

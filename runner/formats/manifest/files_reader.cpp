@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "images/store/blob_batch.hpp"
 #include "sandbox/base/sha256.hpp"
 
 namespace reprobox {
@@ -21,7 +22,7 @@ std::optional<std::string> read_mode(const yaml::Node& entry) {
 }
 
 // Only the executable bit is taken, so that the umask of whoever checked the file out is no difference.
-Json entry_for(const fs::path& path, images::Store& store) {
+Json entry_for(const fs::path& path, images::BlobBatch& blobs) {
   const fs::file_status status = fs::symlink_status(path);
   if (fs::is_symlink(status)) return {{"link", fs::read_symlink(path).native()}};
   if (fs::is_directory(status)) return {{"folder", true}, {"mode", "755"}};
@@ -29,27 +30,44 @@ Json entry_for(const fs::path& path, images::Store& store) {
     throw Error(Fault::input, fmt::format("{} is a device, pipe or socket, which cannot be copied", path.native()));
   }
   const bool executable = (status.permissions() & fs::perms::owner_exec) != fs::perms::none;
-  return {{"sha256", store.add_file(path)}, {"mode", executable ? "755" : "644"}};
+  return {{"sha256", blobs.add_file(path)}, {"mode", executable ? "755" : "644"}};
+}
+
+// Sockets and pipes, such as git's own in .git, are left out: they mean nothing without the process behind them.
+std::vector<fs::path> paths_beneath(const fs::path& folder, const std::string& name) {
+  std::vector<fs::path> paths;
+  std::size_t files = 0;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
+    const fs::file_status status = entry.symlink_status();
+    if (fs::is_socket(status) || fs::is_fifo(status)) continue;
+    paths.push_back(entry.path());
+    if (!fs::is_directory(status)) ++files;
+    if (files > most_files || paths.size() - files > most_files) {
+      throw Error(Fault::input,
+                  fmt::format("`{}` holds more than the limit of {} {}", name, most_files,
+                              files > most_files ? "files" : "folders"),
+                  "Name the files that the script needs, or use `mounts`.");
+    }
+  }
+  return paths;
 }
 
 Environment copy_from_host(const std::string& target, const std::string& name, const Neighbours& neighbours) {
-  if (neighbours.leaves_unread(name)) return {{"file:" + target, {{"from", name}}}};
+  if (neighbours.leaves_unread(name)) return {{file_id(target), {{"from", name}}}};
   const fs::path source = neighbours.locate(name);
-  std::vector<fs::path> paths{source};
-  if (fs::is_directory(source)) {
-    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(source)) {
-      paths.push_back(entry.path());
-      if (paths.size() > most_files) {
-        throw Error(Fault::input, fmt::format("`{}` holds more than the limit of {} files", name, most_files),
-                    "Name the files that the script needs, or use `mounts`.");
-      }
-    }
-  }
+  std::vector<fs::path> paths;
+  if (fs::is_directory(source)) paths = paths_beneath(source, name);
+  paths.push_back(source);
+  const std::string shown = fs::proximate(source);
+  images::BlobBatch blobs(neighbours.builder.context().store);
   Environment copied;
   for (const fs::path& path : paths) {
-    copied["file:" + target + path.native().substr(source.native().size())] =
-        entry_for(path, neighbours.builder.context().store);
+    const std::string beneath = path.native().substr(source.native().size());
+    const DeltaId id = file_id(target + beneath);
+    const Json& entry = copied[id] = entry_for(path, blobs);
+    if (entry.contains("sha256")) neighbours.file_names[{id, entry.at("sha256")}] = shown + beneath;
   }
+  blobs.commit();
   return copied;
 }
 
@@ -65,7 +83,7 @@ Environment read_file_map(const std::string& target, const yaml::Node& entry, co
   if (entry.items.size() != (mode ? 2U : 1U)) {
     entry.fail("a file needs exactly one of `text`, `link`, `from` and `folder`", std::string(file_example));
   }
-  const std::string id = "file:" + target;
+  const DeltaId id = file_id(target);
   if (const yaml::Node* from = entry.find("from")) {
     Environment copied = read_host_file(target, *from, neighbours);
     if (mode) copied[id]["mode"] = *mode;
@@ -89,7 +107,7 @@ Environment read_file_map(const std::string& target, const yaml::Node& entry, co
 
 Environment read_file_entry(const std::string& target, const yaml::Node& entry, const Neighbours* neighbours) {
   if (says_default(entry)) return {};
-  if (entry.is_null()) return {{"file:" + target, nullptr}};
+  if (entry.is_null()) return {{file_id(target), nullptr}};
   return entry.is_map() ? read_file_map(target, entry, neighbours) : read_host_file(target, entry, neighbours);
 }
 
@@ -104,7 +122,7 @@ std::string read_target(const yaml::Node& entry) {
 
 void read_files(const yaml::Node& files, const Neighbours* neighbours, Environment& environment) {
   if (files.is_null() || says_default(files)) {
-    std::erase_if(environment, [](const auto& entry) { return entry.first.starts_with("file:"); });
+    std::erase_if(environment, [](const auto& entry) { return entry.first.kind() == DeltaKind::file; });
     return;
   }
   std::map<std::string, yaml::Node> by_target;  // a folder sorts before what is laid into it
@@ -119,11 +137,12 @@ void read_files(const yaml::Node& files, const Neighbours* neighbours, Environme
     }
   }
   for (const auto& [target, entry] : by_target) {
-    const std::string id = "file:" + target;
+    const DeltaId id = file_id(target);
     Environment entries = read_file_entry(target, entry, neighbours);
     // An entry replaces a whole folder, unless it only restates that there is one.
     if (!entry.is_map() || entry.find("folder") == nullptr) {
-      environment.erase(environment.lower_bound(id + "/"), environment.lower_bound(id + static_cast<char>('/' + 1)));
+      environment.erase(environment.lower_bound(file_id(target + "/")),
+                        environment.lower_bound(file_id(target + static_cast<char>('/' + 1))));
     }
     environment.erase(id);
     environment.merge(entries);

@@ -11,6 +11,7 @@ struct Neighbours {
   fs::path folder;
   images::Builder& builder;
   Purpose purpose;
+  FileNames& file_names;
 
   fs::path locate(const fs::path& name) const { return locate_host_path(folder, name, builder.context().grants); }
   images::Locate locator() const {

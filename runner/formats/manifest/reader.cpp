@@ -1,5 +1,6 @@
 #include "runner/formats/manifest/reader.hpp"
 
+#include "runner/formats/manifest/expect_reader.hpp"
 #include "runner/formats/manifest/files_reader.hpp"
 #include "runner/formats/manifest/side_reader.hpp"
 #include "runner/formats/manifest/writer.hpp"
@@ -102,7 +103,7 @@ Node parse_file(const fs::path& file) { return yaml::parse(read_text_file(file, 
 Side read_named_baseline(const Node& node, const Neighbours* neighbours) {
   if (neighbours == nullptr) node.fail("the baseline is not included");
   const fs::path file = at_node(node, [&] { return neighbours->locate(node.as_text("baseline: good.yaml")); });
-  const Neighbours its_own{file.parent_path(), neighbours->builder, neighbours->purpose};
+  const Neighbours its_own{file.parent_path(), neighbours->builder, neighbours->purpose, neighbours->file_names};
   return read_own(parse_file(file), &its_own).own;
 }
 
@@ -123,8 +124,11 @@ Manifest read_root(const Node& root, const Neighbours* neighbours) {
 
 Manifest read_manifest(const fs::path& file, images::Builder& builder, Purpose purpose) {
   const Node root = parse_file(file);
-  const Neighbours neighbours{fs::weakly_canonical(fs::absolute(file).parent_path()), builder, purpose};
-  return read_root(root, &neighbours);
+  FileNames names;
+  const Neighbours neighbours{fs::weakly_canonical(fs::absolute(file).parent_path()), builder, purpose, names};
+  Manifest manifest = read_root(root, &neighbours);
+  manifest.file_names = std::move(names);
+  return manifest;
 }
 
 Manifest read_resolved_manifest(const Json& document, const std::string& origin) {

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "images/build/builder.hpp"
-#include "runner/formats/manifest/manifest.hpp"
+#include "runner/formats/yaml/node.hpp"
+#include "runner/model/manifest.hpp"
 
 namespace reprobox {
 

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "runner/formats/manifest/files_reader.hpp"
-#include "runner/formats/manifest/settings.hpp"
+#include "runner/model/delta_kinds.hpp"
 #include "sandbox/confine/syscall_names.hpp"
 
 namespace reprobox {
@@ -17,19 +17,25 @@ constexpr std::size_t longest_variable = 128 * kibibyte - 1;  // the kernel's MA
 bool resets(const Node& node) { return node.is_null() || says_default(node); }
 
 // The entries of a map of one kind of setting. A null in the map's place drops every entry of that kind.
-const std::vector<Node>& section(const Node& node, std::string_view kind, std::string_view example, Side& side) {
+const std::vector<Node>& section(const Node& node, DeltaKind kind, std::string_view example, Side& side) {
   static const std::vector<Node> none;
   if (!resets(node)) return node.as_map(example);
-  std::erase_if(side.environment, [&](const auto& entry) { return kind_of(entry.first) == kind; });
+  std::erase_if(side.environment, [&](const auto& entry) { return entry.first.kind() == kind; });
   return none;
+}
+
+// FILE of tar:FILE and oci:FILE.
+std::optional<std::string> root_file_in(const std::string& os) {
+  const std::string scheme = to_lower(os.substr(0, 4));
+  return scheme == "tar:" || scheme == "oci:" ? std::optional(os.substr(4)) : std::nullopt;
 }
 
 void read_os(const Node& node, const Neighbours* neighbours, Side& side) {
   side.request.os = node.as_text("os: debian:bookworm");
   if (neighbours == nullptr) return;
-  const bool names_a_file = kind_of(to_lower(node.text)) == "tar" || kind_of(to_lower(node.text)) == "oci";
+  const std::optional<std::string> file = root_file_in(node.text);
   if (neighbours->purpose == Purpose::look && to_lower(node.text) == "host") return;
-  if (names_a_file && neighbours->leaves_unread(name_of(node.text))) return;
+  if (file && neighbours->leaves_unread(*file)) return;
   side.request.os = at_node(node, [&] { return neighbours->builder.read_os(node.text, neighbours->locator()); });
 }
 
@@ -121,7 +127,7 @@ Node variable_from_list(Node item) {
 
 void read_variables(const Node& node, const Neighbours* /*neighbours*/, Side& side) {
   std::set<std::string> seen;
-  for (const Node& item : node.is_list() ? node.items : section(node, "env", "env: {TZ: UTC}", side)) {
+  for (const Node& item : node.is_list() ? node.items : section(node, DeltaKind::env, "env: {TZ: UTC}", side)) {
     const Node entry = node.is_list() ? variable_from_list(item) : item;
     if (entry.key.empty() || contains(entry.key, "=") || entry.key.find('\0') != std::string::npos) {
       entry.key_place.fail(fmt::format("`{}` is not a variable's name", printable_line(entry.key, 60)),
@@ -133,53 +139,46 @@ void read_variables(const Node& node, const Neighbours* /*neighbours*/, Side& si
     if (entry.key.size() + 1 + entry.text.size() > longest_variable) {
       entry.fail(fmt::format("`{}` is longer than the 128 KiB that Linux allows", printable_line(entry.key, 60)));
     }
-    const std::string id = "env:" + entry.key;
+    const DeltaId id = variable_id(entry.key);
     side.environment.erase(id);
     if (says_default(entry)) continue;
     side.environment[id] = entry.is_null() ? Json() : Json(entry.as_text(entry.key + ": \"text in quotes\""));
   }
 }
 
-void read_settings(const Node& node, const std::string& kind, std::string_view example, Side& side) {
-  const std::vector<Node>& entries = section(node, kind, example, side);
-  if (entries.empty()) return;
+void read_settings(const Node& node, const KindRow& row, Side& side) {
+  const Setting& first = row.settings().front();
+  const std::string example = fmt::format("{}: {{{}: {}}}", row.key, first.name, value_text(first.default_value));
+  if (section(node, row.kind, example, side).empty()) return;
   Strings names;
-  for (const Setting& setting : settings()) {
-    if (kind_of(setting.id) == kind) names.push_back(name_of(setting.id));
-  }
+  for (const Setting& setting : row.settings()) names.push_back(setting.name);
   node.allow_keys(names, fmt::format("`{}`", node.key));
-  for (const std::string& name : names) {
-    const Node* entry = node.find(name);
+  for (const Setting& setting : row.settings()) {
+    const Node* entry = node.find(setting.name);
     if (entry == nullptr) continue;
-    const std::string id = fmt::format("{}:{}", kind, name);
+    const DeltaId id(row.kind, setting.name);
     side.environment.erase(id);
-    if (!resets(*entry)) side.environment[id] = find_setting(id)->read(*entry);
+    if (resets(*entry)) continue;
+    const std::string& text = entry->as_text(setting.name + ": " + value_text(setting.default_value));
+    side.environment[id] = at_node(*entry, [&] { return setting.read(text); });
   }
-}
-
-void read_limits(const Node& node, const Neighbours* /*neighbours*/, Side& side) {
-  read_settings(node, "limit", "limits: {stack: 8M}", side);
-}
-
-void read_system(const Node& node, const Neighbours* /*neighbours*/, Side& side) {
-  read_settings(node, "system", "system: {uid: 1000}", side);
 }
 
 void read_syscalls(const Node& node, const Neighbours* /*neighbours*/, Side& side) {
-  for (const Node& entry : section(node, "syscall", "syscalls: {clone3: EPERM}", side)) {
+  for (const Node& entry : section(node, DeltaKind::syscall, "syscalls: {clone3: EPERM}", side)) {
     const std::string name = to_lower(entry.key);
     if (!sandbox::is_syscall_name(name)) {
       entry.key_place.fail(fmt::format("unknown system call `{}`", printable_line(entry.key, 60)),
                            "Use its name in syscalls(2), such as clone3.");
     }
-    side.environment.erase("syscall:" + name);
+    side.environment.erase(DeltaId(DeltaKind::syscall, name));
     if (resets(entry)) continue;
     const std::string error = to_upper(entry.as_text(name + ": EPERM"));
     if (!sandbox::errno_number(error)) {
       entry.fail(fmt::format("unknown errno `{}`", printable_line(entry.text, 60)),
                  "Name one such as EPERM or ENOSYS.");
     }
-    side.environment["syscall:" + name] = error;
+    side.environment[DeltaId(DeltaKind::syscall, name)] = error;
   }
 }
 
@@ -187,14 +186,23 @@ void read_side_files(const Node& node, const Neighbours* neighbours, Side& side)
   read_files(node, neighbours, side.environment);
 }
 
+// YAML joins such lines with a space, which makes the second command an argument of the first.
+const std::string& commands_in(const Node& node, std::string_view example) {
+  if (node.joins_lines) {
+    node.fail(fmt::format("YAML joins these lines of `{}` into one", node.key),
+              fmt::format("Write `{}: |` and start the commands on the next line.", node.key));
+  }
+  return node.as_text(example);
+}
+
 void read_setup(const Node& node, const Neighbours* /*neighbours*/, Side& side) {
   side.environment.erase("setup");
-  if (!resets(node)) side.environment["setup"] = node.as_text("setup: make");
+  if (!resets(node)) side.environment["setup"] = commands_in(node, "setup: make");
 }
 
 void read_script(const Node& node, const Neighbours* /*neighbours*/, Side& side) {
   if (node.is_null()) return;
-  if (trim(node.as_text("script: ./program --flag")).empty()) node.fail("`script` is empty", "Say what to run.");
+  if (trim(commands_in(node, "script: ./program --flag")).empty()) node.fail("`script` is empty", "Say what to run.");
   side.environment["script"] = node.text;
 }
 
@@ -210,24 +218,29 @@ struct SideKey {
   void (*read)(const Node&, const Neighbours*, Side&);
 };
 
-constexpr std::array<SideKey, 12> side_key_table{{{"os", read_os},
-                                                  {"arch", read_arch},
-                                                  {"cpu", read_cpu},
-                                                  {"packages", read_packages},
-                                                  {"env", read_variables},
-                                                  {"files", read_side_files},
-                                                  {"limits", read_limits},
-                                                  {"system", read_system},
-                                                  {"syscalls", read_syscalls},
-                                                  {"setup", read_setup},
-                                                  {"script", read_script},
-                                                  {"command", read_command}}};
+// In the order in which they are written. A null reader stands for each kind of delta that has settings.
+constexpr auto side_key_table = std::to_array<SideKey>({{"os", read_os},
+                                                        {"arch", read_arch},
+                                                        {"cpu", read_cpu},
+                                                        {"packages", read_packages},
+                                                        {"env", read_variables},
+                                                        {"files", read_side_files},
+                                                        {nullptr, nullptr},
+                                                        {"syscalls", read_syscalls},
+                                                        {"setup", read_setup},
+                                                        {"script", read_script},
+                                                        {"command", read_command}});
 
 }  // namespace
 
 Strings side_keys() {
   Strings names;
-  for (const SideKey& key : side_key_table) names.emplace_back(key.name);
+  for (const SideKey& key : side_key_table) {
+    if (key.read != nullptr) names.emplace_back(key.name);
+    for (const KindRow& row : delta_kinds()) {
+      if (key.read == nullptr && row.settings != nullptr) names.emplace_back(row.key);
+    }
+  }
   return names;
 }
 
@@ -238,7 +251,12 @@ void read_side(const Node& map, const Neighbours* neighbours, Side& side) {
     command->key_place.fail("there is both a `script` and a `command`", "Keep one of the two.");
   }
   for (const SideKey& key : side_key_table) {
-    if (const Node* node = map.find(key.name)) key.read(*node, neighbours, side);
+    const Node* node = key.read != nullptr ? map.find(key.name) : nullptr;
+    if (node != nullptr) key.read(*node, neighbours, side);
+  }
+  for (const KindRow& row : delta_kinds()) {
+    const Node* node = row.settings != nullptr ? map.find(row.key) : nullptr;
+    if (node != nullptr) read_settings(*node, row, side);
   }
 }
 

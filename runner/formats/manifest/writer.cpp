@@ -3,18 +3,18 @@
 #include <algorithm>
 
 #include "images/build/ecosystems.hpp"
+#include "runner/formats/manifest/side_reader.hpp"
+#include "runner/model/delta_kinds.hpp"
 
 namespace reprobox {
 namespace {
 
-void write_entry(const std::string& id, const Json& value, Json& document) {
-  static const std::map<std::string, std::string> sections{
-      {"env", "env"}, {"file", "files"}, {"limit", "limits"}, {"system", "system"}, {"syscall", "syscalls"}};
-  const auto section = sections.find(kind_of(id));
-  if (section != sections.end()) {
-    document[section->second][name_of(id)] = value;
+void write_entry(const DeltaId& id, const Json& value, Json& document) {
+  const KindRow& row = row_of(id.kind());
+  if (row.shape == KindShape::named) {
+    document[std::string(row.key)][id.name()] = value;
   } else {
-    document[id == "script" && value.is_array() ? "command" : id] = value;
+    document[id.kind() == DeltaKind::script && value.is_array() ? "command" : std::string(row.key)] = value;
   }
 }
 
@@ -37,9 +37,9 @@ Json changes_json(const Side& base, const Side& side) {
     if (!side.environment.contains(id)) write_entry(id, {{"default", true}}, document);
   }
   // Reading a file's entry drops whatever lay beneath its name, so those entries are written again.
-  const auto follows_a_written_folder = [&](const std::string& id) {
-    if (kind_of(id) != "file" || !document.contains("files")) return false;
-    for (fs::path path = name_of(id); path.has_relative_path(); path = path.parent_path()) {
+  const auto follows_a_written_folder = [&](const DeltaId& id) {
+    if (id.kind() != DeltaKind::file || !document.contains("files")) return false;
+    for (fs::path path = id.name(); path.has_relative_path(); path = path.parent_path()) {
       if (document["files"].contains(path.native())) return true;
     }
     return false;
@@ -56,8 +56,20 @@ Json changes_json(const Side& base, const Side& side) {
 }  // namespace
 
 Strings manifest_keys() {
-  return {"reprobox", "name",  "os",     "arch",    "cpu",     "packages", "env",    "files",   "limits",  "system",
-          "syscalls", "setup", "script", "command", "timeout", "expect",   "mounts", "network", "baseline"};
+  Strings keys = side_keys();
+  keys.insert(keys.begin(), {"reprobox", "name"});
+  keys.insert(keys.end(), {"timeout", "expect", "mounts", "network", "baseline"});
+  return keys;
+}
+
+Json expect_json(const Expect& expect) {
+  Json map = Json::object();
+  if (expect.signal) map["signal"] = expect.signal;
+  if (expect.exit) map["exit"] = expect.exit;
+  if (expect.output) map["output"] = expect.output;
+  if (expect.timeout) map["timeout"] = expect.timeout;
+  if (expect.stdout_differs) map["differs"] = "stdout";
+  return map;
 }
 
 Json manifest_json(const Manifest& manifest) {

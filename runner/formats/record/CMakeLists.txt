@@ -1,1 +1,1 @@
-reprobox_module(USES runner_model)
+reprobox_module(USES images_pins images_store runner_formats_manifest runner_model sandbox_confine sandbox_spec)

@@ -38,6 +38,7 @@ struct Node {
   std::string key;  // within a map
   Place key_place;
   bool anchored = false;
+  bool joins_lines = false;  // text without quotes, `|` or `>` that runs over several lines
 
   bool is_null() const { return type == Type::null; }
   bool is_text() const { return type == Type::text; }

@@ -67,11 +67,15 @@ class TreeBuilder final : public YAML::EventHandler {
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
     if (!open_.empty() && !open_.back().is_flow) refuse_tab_indent(place_of(mark), mark.pos);
-    if (tag.size() > 1 && tag.starts_with('!')) {
+    // Quoted text has the tag `!` too, so only the document itself shows a bare one.
+    const std::string_view written =
+        std::string_view(document_->text).substr(std::min<std::size_t>(mark.pos, document_->text.size()));
+    if (tag.starts_with('!') && (tag.size() > 1 || written.starts_with('!'))) {
       place_of(mark).fail("YAML reads a leading `!` as a tag", "Put the value in quotes.");
     }
     last_scalar_is_plain_ = tag == "?";
-    add({.type = Node::Type::text, .text = value, .place = place_of(mark)}, anchor);
+    const bool joins_lines = last_scalar_is_plain_ && anchor == YAML::NullAnchor && !written.starts_with(value);
+    add({.type = Node::Type::text, .text = value, .place = place_of(mark), .joins_lines = joins_lines}, anchor);
   }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     const auto found = anchors_.find(anchor);

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "runner/formats/manifest/manifest.hpp"
+#include "runner/model/manifest.hpp"
 
 namespace reprobox::capture {
 

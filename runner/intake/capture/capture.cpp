@@ -1,15 +1,16 @@
 #include "runner/intake/capture/capture.hpp"
 
+#include <re2/re2.h>
 #include <algorithm>
 #include <cmath>
 
-#include "runner/diagnose/evidence/last_words.hpp"
-#include "runner/formats/manifest/manifest.hpp"
 #include "runner/intake/capture/host_files.hpp"
 #include "runner/intake/capture/machine.hpp"
 #include "runner/intake/capture/packages.hpp"
 #include "runner/intake/capture/variables.hpp"
+#include "runner/model/manifest.hpp"
 #include "runner/secrets/redactor.hpp"
+#include "runner/trial/failure/failure.hpp"
 #include "sandbox/base/error.hpp"
 
 namespace reprobox::capture {
@@ -54,8 +55,11 @@ void take_outcome(const Observation& seen, Draft& draft) {
 // of its last words is the likeliest to come again: a program's name, a number, a path or a secret ends a phrase.
 void expect_last_words(const Observation& seen, Draft& draft) {
   if (!draft.document.contains("/expect/exit"_json_pointer)) return;
-  const std::string line = evidence::last_words({.out = draft.out, .err = draft.err});
-  const std::string masked = evidence::mask_numbers_and_paths(line);
+  static const RE2 varying(R"([\w.~+@%-]*(/+[\w.~+@%-]+)+/?|\b0x[[:xdigit:]]+|\b[[:xdigit:]]{7,}\b|\d+)", RE2::Latin1);
+  std::string masked =
+      read_failure({.kind = sandbox::Kind::fail, .exit = seen.outcome.exit, .out = draft.out, .err = draft.err})
+          .summary;
+  RE2::GlobalReplace(&masked, varying, ":");
   std::string longest;
   for (const std::string& stretch : split(masked, ":<>'\"`\\.+*?()|[]{}^$")) {
     const std::string words = trim(stretch);

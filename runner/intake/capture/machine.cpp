@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runner/formats/record/new_record.hpp"
 #include "runner/intake/capture/host_files.hpp"
 #include "sandbox/base/error.hpp"
 

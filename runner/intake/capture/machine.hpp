@@ -1,9 +1,9 @@
 // This machine's CPU and settings as a manifest says them, and what no manifest can say.
 #pragma once
 
-#include "runner/formats/record/host_facts.hpp"
 #include "runner/intake/capture/draft.hpp"
 #include "runner/intake/capture/inventory.hpp"
+#include "runner/model/host_facts.hpp"
 
 namespace reprobox::capture {
 

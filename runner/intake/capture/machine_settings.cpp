@@ -8,6 +8,7 @@
 
 #include <algorithm>
 
+#include "runner/formats/record/new_record.hpp"
 #include "runner/intake/capture/host_files.hpp"
 #include "runner/intake/capture/machine.hpp"
 #include "sandbox/base/error.hpp"

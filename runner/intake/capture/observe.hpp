@@ -1,7 +1,7 @@
 // Runs the user's command on this machine and sees what it uses.
 #pragma once
 
-#include "runner/formats/manifest/environment.hpp"
+#include "runner/model/environment.hpp"
 #include "sandbox/base/files.hpp"
 #include "sandbox/launch/launcher.hpp"
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cctype>
 
-#include "runner/formats/manifest/manifest.hpp"
 #include "runner/intake/capture/host_files.hpp"
+#include "runner/model/manifest.hpp"
 
 namespace reprobox::capture {
 namespace {

@@ -1,1 +1,1 @@
-reprobox_module(USES runner_formats_manifest runner_secrets PACKAGES re2)
+reprobox_module(USES images_build images_pip runner_formats_manifest runner_secrets sandbox_spec PACKAGES re2)

@@ -1,1 +1,1 @@
-reprobox_module(USES runner_formats_record)
+reprobox_module(USES images_build images_pins images_roots runner_model sandbox_confine)

@@ -47,7 +47,7 @@ bool fits_env_instruction(const std::string& name, const std::string& value) {
 
 // What ENV cannot say, an unset variable or a line break, goes to `env` in the command.
 std::string variable_steps(const Environment& environment, Strings& command) {
-  std::map<std::string, Json> variables = entries_of(environment, "env");
+  std::map<std::string, Json> variables = entries_of(environment, DeltaKind::env);
   variables.try_emplace("HOSTNAME", nullptr);  // Docker sets it
   std::string text;
   Strings assignments;

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "images/build/builder.hpp"
-#include "runner/formats/manifest/manifest.hpp"
+#include "runner/model/manifest.hpp"
 
 namespace reprobox::docker {
 

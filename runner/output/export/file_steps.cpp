@@ -23,7 +23,7 @@ ExportedFile content_of(const std::string& target, const Json& file) {
 bool is_copied_with_work(const std::string& target, const Environment& environment) {
   if (!is_beneath(target, work_folder) || target == work_folder || !is_plain_path(target)) return false;
   for (fs::path above = fs::path(target).parent_path(); above.has_relative_path(); above = above.parent_path()) {
-    const auto found = environment.find("file:" + above.native());
+    const auto found = environment.find(file_id(above.native()));
     if (found != environment.end() && !found->second.contains("folder")) return false;
   }
   return true;
@@ -68,7 +68,7 @@ bool is_plain_path(std::string_view path) {
 
 std::string file_steps(const Environment& environment, Export& out) {
   Strings commands;
-  for (const auto& [target, file] : entries_of(environment, "file")) {
+  for (const auto& [target, file] : entries_of(environment, DeltaKind::file)) {
     if (is_made_by_docker(target)) {
       out.gaps.push_back(
           printable_line(fmt::format("Docker supplies its own {}, so the manifest's entry is left out.", target)));

@@ -1,7 +1,7 @@
 // Both sides of a record in one folder.
 #pragma once
 
-#include "runner/formats/record/record.hpp"
+#include "runner/model/record.hpp"
 #include "runner/output/export/export.hpp"
 
 namespace reprobox::docker {

@@ -82,7 +82,7 @@ class PackageSteps {
   }
 
   std::string base(std::string_view stage) {
-    const std::string kind = kind_of(request_.os);
+    const std::string kind = request_.os.substr(0, request_.os.find(':'));
     const std::string from =
         request_.arch == "amd64" ? "FROM " : fmt::format("FROM --platform={} ", platform_of(request_.arch));
     const auto from_image = [&](const std::string& image) { return fmt::format("{}{}{}\n", from, image, stage); };

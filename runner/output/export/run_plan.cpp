@@ -1,5 +1,5 @@
 #include "images/roots/oci.hpp"
-#include "runner/formats/manifest/settings.hpp"
+#include "runner/model/delta_kinds.hpp"
 #include "runner/output/export/steps.hpp"
 #include "sandbox/confine/syscall_names.hpp"
 
@@ -41,11 +41,11 @@ class RunPlan {
 
  private:
   void add(const std::string& flag, const std::string& value) { flags_.insert(flags_.end(), {flag, value}); }
-  bool is_set(const std::string& id) const { return setting_of(side_, id) != find_setting(id)->default_value; }
+  bool is_set(const DeltaId& id) const { return setting_of(side_, id) != find_setting(id)->default_value; }
   void gap(const std::string& sentence) { out_.gaps.push_back(printable_line(sentence)); }
 
   // As Docker spells it: bytes or a count, and -1 for no limit.
-  std::string number(const std::string& id) const {
+  std::string number(const DeltaId& id) const {
     const std::optional<std::uint64_t> value = parse_size(value_text(setting_of(side_, id)));
     return value ? std::to_string(*value) : "-1";
   }
@@ -81,7 +81,7 @@ class RunPlan {
   }
 
   void add_syscalls() {
-    const std::map<std::string, Json> rules = entries_of(side_.environment, "syscall");
+    const std::map<std::string, Json> rules = entries_of(side_.environment, DeltaKind::syscall);
     // Docker's own profile does not let a program turn ASLR off.
     if (rules.empty() && !is_set("system:aslr")) return;
     out_.files["seccomp.json"] = {json_text(seccomp_profile(rules), 2) + "\n"};
@@ -116,7 +116,7 @@ class RunPlan {
 
 }  // namespace
 
-Json setting_of(const Side& side, const std::string& id) {
+Json setting_of(const Side& side, const DeltaId& id) {
   return side.environment.contains(id) ? side.environment.at(id) : find_setting(id)->default_value;
 }
 

@@ -23,6 +23,6 @@ std::string platform_of(const std::string& arch);
 bool is_plain_path(std::string_view path);
 
 // A value of a side's setting, or its default.
-Json setting_of(const Side& side, const std::string& id);
+Json setting_of(const Side& side, const DeltaId& id);
 
 }  // namespace reprobox::docker

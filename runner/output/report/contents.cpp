@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "runner/diagnose/explore/exploration.hpp"
 #include "runner/model/wording.hpp"
 #include "runner/output/report/listings.hpp"
 #include "runner/output/report/sides.hpp"
@@ -17,14 +16,15 @@ std::string deltas_in_words(const Deltas& deltas) {
   constexpr std::size_t most_described = 2;
   Strings parts;
   for (const Delta& delta : deltas) {
-    std::string words = deltas.size() > most_described ? subject_of(delta.id) : describe_delta(delta);
-    parts.push_back(words.substr(0, words.find(" (on the good side")));
+    parts.push_back(deltas.size() > most_described ? subject_of(delta.id) : describe_bad_side(delta));
   }
   return deltas.size() > most_described ? listed(parts) + " differ" : listed(parts);
 }
 
 std::string failure_words(const Record& record) {
   const sandbox::Outcome& outcome = *record.outcome;
+  if (record.failure && record.failure->phase != Phase::script)
+    return record.failure->phase == Phase::setup ? "The setup fails" : "A package fails to build";
   if (outcome.kind == Kind::timeout) return "Hang";
   if (outcome.kind == Kind::error) return "The script did not start";
   if (outcome.kind == Kind::crash) return outcome.signal ? outcome_words(outcome) : "Crash";
@@ -33,12 +33,12 @@ std::string failure_words(const Record& record) {
 
 std::string title_of(const Record& record) {
   if (!record.outcome) return "An environment that has not been run";
-  const std::vector<Deltas> flips = explore::exploration_of(record).flips;
+  const std::vector<Deltas> flips = record.explore.value_or(Exploration()).flips;
   if (record.outcome->kind == Kind::pass) {
     return flips.empty() ? "The script passes" : "The script passes, but fails when " + deltas_in_words(flips[0]);
   }
   const std::string failure = failure_words(record);
-  const bool has_cause = record.bisect && record.bisect->status == "found" && !record.bisect->causes.empty();
+  const bool has_cause = record.bisect && record.bisect->status == Status::found && !record.bisect->causes.empty();
   if (!has_cause) return failure + (flips.empty() ? "; the cause is not known" : ", with a way round it");
   const Bisection& search = *record.bisect;
   if (!search.different_crashes.empty()) return failure + "; what was found gives a different crash";
@@ -51,7 +51,7 @@ std::string method_of(const Record& record, std::size_t differences) {
   const char* place = record.unconfined ? "on the reporter's machine" : "in a fresh sandbox with pinned packages";
   if (!record.outcome)
     return "This describes a script and its environment. reprobox has not run it, so nothing here is a finding.";
-  if (!record.explore.is_null() && !record.bisect) {
+  if (record.explore && !record.bisect) {
     return fmt::format(
         "reprobox ran the script {}, then again under a catalogue of changes to see which of them flip the outcome.",
         place);
@@ -61,7 +61,7 @@ std::string method_of(const Record& record, std::size_t differences) {
   const Bisection& search = *record.bisect;
   const std::string ran = fmt::format("reprobox ran the script {}, each time {},",
                                       counted(std::max(search.trials, search.log.size()), "time"), place);
-  if (search.status != "found") return ran + " and did not settle on a cause.";
+  if (search.status != Status::found) return ran + " and did not settle on a cause.";
   return fmt::format(
       "{} on mixes of a working and a failing environment. {} between the two. Each cause and the fix were confirmed "
       "by a "
@@ -78,13 +78,12 @@ Sections answer_of(const Record& record) {
                                      .signal = brief.outcome->signal,
                                      .error = brief.outcome->error,
                                      .missing = brief.outcome->missing};
+  if (brief.failure) brief.failure->excerpt.clear();
   if (brief.bisect) brief.bisect->mechanism.clear();
   Sections search = bisection_sections(brief);
-  std::stable_partition(search.begin(), search.end(), [](const Section& section) {
-    return section.label.starts_with("Cause") || section.label == "Fix";
-  });
+  std::stable_partition(search.begin(), search.end(), std::mem_fn(&Section::is_answer));
   Sections answer = outcome_sections(brief);
-  for (const Sections& more : {search, explore::exploration_sections(record), caveat_sections(record)})
+  for (const Sections& more : {search, exploration_sections(record), caveat_sections(record)})
     answer.insert(answer.end(), more.begin(), more.end());
   Section hidden{"Hidden", hiding_caveats(record)};
   if (!hidden.lines.empty()) answer.push_back(std::move(hidden));
@@ -112,8 +111,11 @@ Strings backtrace_of(const std::vector<sandbox::Frame>& frames) {
   return lines;
 }
 
-Strings last_output_of(const sandbox::Outcome& outcome) {
+Strings last_output_of(const Record& record) {
   constexpr std::size_t count = 8;
+  const sandbox::Outcome& outcome = *record.outcome;
+  if (record.failure && outcome.exit != 0 && !record.failure->excerpt.empty())
+    return printable_lines(join(record.failure->excerpt, "\n"));
   Strings lines = printable_lines(outcome.exit == 0 || trim(outcome.err).empty() ? outcome.out : outcome.err);
   if (lines.size() > count) lines.erase(lines.begin(), lines.end() - count);
   return lines;
@@ -137,7 +139,7 @@ void add_replay(const Record& record, const Origin& origin, Contents& contents) 
   if (origin.bundle_name.empty())
     contents.replay.push_back(fmt::format("reprobox pack {} -o {}  # the reporter attaches this", source, bundle));
   // `run` would not make the changes that an exploration found.
-  const char* command = record.bisect || record.explore.is_null() ? "run" : "explore";
+  const char* command = record.bisect || !record.explore ? "run" : "explore";
   contents.replay.push_back(fmt::format("reprobox {} {}{}", command, bundle, grant_flags(record.manifest)));
 }
 
@@ -169,7 +171,7 @@ Contents contents_of(const Record& record, const images::Store& store, const Ori
     contents.backtrace = backtrace_of(record.outcome->frames);
     if (!record.outcome->process.empty())
       contents.backtrace.insert(contents.backtrace.begin(), printable_line("Program: " + record.outcome->process));
-    contents.last_output = last_output_of(*record.outcome);
+    contents.last_output = last_output_of(record);
   }
   if (record.bisect) {
     for (const std::string& line : record.bisect->mechanism)

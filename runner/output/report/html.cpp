@@ -52,7 +52,7 @@ std::string answer_card(const Sections& answer) {
 }
 
 // The items that matter are marked.
-std::string side_cell(const std::string& id, const Json& value, const Strings& marked) {
+std::string side_cell(const DeltaId& id, const Json& value, const Strings& marked) {
   if (!value.is_string() || value_text(value).empty())
     return fmt::format("<td class=\"quiet\">{}</td>", html_text(describe_value(id, value)));
   const std::string whole = printable_line(value.get<std::string>(), 2000);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "runner/formats/manifest/writer.hpp"
 #include "runner/model/wording.hpp"
 #include "runner/output/report/sides.hpp"
 
@@ -29,7 +30,7 @@ std::optional<std::string> small_text_of(const Json& file, const images::Store& 
 }
 
 void add_file_listings(const Environment& environment, const images::Store& store, std::vector<Listing>& listings) {
-  const std::map<std::string, Json> files = entries_of(environment, "file");
+  const std::map<std::string, Json> files = entries_of(environment, DeltaKind::file);
   Listing others{"Other files"};
   std::size_t shown = 0;
   for (const auto& [target, file] : files) {
@@ -38,7 +39,7 @@ void add_file_listings(const Environment& environment, const images::Store& stor
       listings.push_back({"File " + printable_line(target, 120), printable_lines(*text)});
       ++shown;
     } else {
-      others.lines.push_back(fmt::format("{}: {}", printable_line(target), describe_value("file:", file)));
+      others.lines.push_back(fmt::format("{}: {}", printable_line(target), describe_value(file_id(target), file)));
     }
   }
   others.title = fmt::format("{} ({})", shown == 0 ? "Files" : "Other files", others.lines.size());
@@ -47,7 +48,7 @@ void add_file_listings(const Environment& environment, const images::Store& stor
 
 Listing variable_listing(const Environment& environment) {
   Strings lines;
-  for (const auto& [name, value] : entries_of(environment, "env")) {
+  for (const auto& [name, value] : entries_of(environment, DeltaKind::env)) {
     lines.push_back(printable_line(value.is_null() ? name + " is unset" : name + "=" + value_text(value)));
   }
   return {fmt::format("Variables ({})", lines.size()), lines};
@@ -58,9 +59,7 @@ Listing setting_listing(const Manifest& manifest) {
   for (const auto& [manager, specs] : manifest.own.request.specs)
     lines.push_back(printable_line(manager + ": " + join(specs, ", ")));
   for (const auto& [id, value] : manifest.own.environment) {
-    const std::string kind = kind_of(id);
-    if (kind != "env" && kind != "file" && kind != "script" && kind != "setup")
-      lines.push_back(describe_setting(id, value));
+    if (is_short_setting(id)) lines.push_back(describe_setting(id, value));
   }
   for (const auto& [target, mount] : manifest.mounts)
     lines.push_back(printable_line(fmt::format("mount: {} at {}", mount.host, target)));
@@ -74,23 +73,18 @@ Listing setting_listing(const Manifest& manifest) {
 
 Listing package_listing(const images::Pins& pins) {
   Strings lines;
-  for (const auto& [id, version] : versions_of(pins))
-    lines.push_back(printable_line(fmt::format("{} {} {}", kind_of(id), name_of(id), version)));
-  // If the list is cut, conda's and pip's should outlast the base system's.
-  std::stable_partition(lines.begin(), lines.end(), [](const std::string& line) { return !line.starts_with("apt "); });
+  Strings of_the_system;  // if the list is cut, these go first
+  for (const auto& [id, version] : versions_of(pins)) {
+    (id.kind() == DeltaKind::apt ? of_the_system : lines)
+        .push_back(printable_line(fmt::format("{} {} {}", id.manager(), id.name(), version)));
+  }
+  lines.insert(lines.end(), of_the_system.begin(), of_the_system.end());
   return {fmt::format("Packages ({})", lines.size()), lines};
 }
 
 std::string mix_words(const LoggedTrial& trial, const std::vector<Difference>& differences) {
   const std::size_t applied = std::ranges::count(trial.mix, '1');
-  if (trial.stage.starts_with("items ")) {
-    return fmt::format("{} of {} in {}", applied, counted(trial.mix.size(), "item"),
-                       subject_of(delta_of_stage(trial.stage)));
-  }
-  if (trial.stage == "parts") return fmt::format("{} of {} differences and list items", applied, trial.mix.size());
-  if (trial.stage == "fix") return "the failing side with the fix";
-  if (trial.stage.starts_with("versions ")) return subject_of(delta_of_stage(trial.stage)) + " " + trial.mix;
-  if (!trial.stage.empty() || trial.mix.size() != differences.size()) return trial.stage + " " + trial.mix;
+  if (trial.mix.size() != differences.size()) return trial.mix;
   if (applied == trial.mix.size()) return "the failing side";
   if (applied == 0) return "the working side";
   const auto subjects = [&](char digit) {
@@ -105,6 +99,30 @@ std::string mix_words(const LoggedTrial& trial, const std::vector<Difference>& d
   if (applied <= most_named && applied <= left_out) return "the working side with " + subjects('1');
   if (left_out <= most_named) return "the failing side without " + subjects('0');
   return fmt::format("the working side with {} of the {} differences", applied, trial.mix.size());
+}
+
+std::string trial_words(const LoggedTrial& trial, const std::vector<Difference>& differences) {
+  const std::size_t applied = std::ranges::count(trial.mix, '1');
+  const std::string subject = subject_of(trial.stage.delta);
+  switch (trial.stage.kind) {
+    case Stage::Kind::deltas:
+      return mix_words(trial, differences);
+    case Stage::Kind::further:
+      return mix_words(trial, differences) + ", for a further failure";
+    case Stage::Kind::tests:
+      return mix_words(trial, differences) + ", for the remaining tests";
+    case Stage::Kind::parts:
+      return fmt::format("{} of {} differences and list items", applied, trial.mix.size());
+    case Stage::Kind::items:
+      return fmt::format("{} of {} in {}", applied, counted(trial.mix.size(), "item"), subject);
+    case Stage::Kind::versions:
+      return subject + " " + trial.mix;
+    case Stage::Kind::fix:
+      return "the failing side with the fix";
+    case Stage::Kind::mechanism:
+      return "one side without " + trial.mix;
+  }
+  return trial.mix;
 }
 
 }  // namespace
@@ -135,9 +153,9 @@ std::vector<Listing> listings_of(const Record& record, const images::Store& stor
 Listing trial_listing(const Contents& contents) {
   Listing listing{fmt::format("Trials ({})", contents.trials.size())};
   for (const LoggedTrial& trial : contents.trials) {
-    const std::string outcome = trial.verdict == "unresolved" ? trial.outcome + " (unresolved)" : trial.outcome;
+    const std::string outcome = trial.verdict == Verdict::unresolved ? trial.outcome + " (unresolved)" : trial.outcome;
     listing.lines.push_back(printable_line(
-        fmt::format("{:>3}  {:<9} {}", listing.lines.size() + 1, outcome, mix_words(trial, contents.differences))));
+        fmt::format("{:>3}  {:<9} {}", listing.lines.size() + 1, outcome, trial_words(trial, contents.differences))));
   }
   return listing;
 }

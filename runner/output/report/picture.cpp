@@ -42,11 +42,11 @@ struct Column {
 };
 
 const char* verdict_class(const LoggedTrial& trial) {
-  return trial.verdict == "pass" ? "pass" : trial.verdict == "fail" ? "fail" : "other";
+  return trial.verdict == Verdict::pass ? "pass" : trial.verdict == Verdict::fail ? "fail" : "other";
 }
 
 const char* verdict_sign(const LoggedTrial& trial) {
-  return trial.verdict == "pass" ? "✓" : trial.verdict == "fail" ? "✕" : "?";
+  return trial.verdict == Verdict::pass ? "✓" : trial.verdict == Verdict::fail ? "✕" : "?";
 }
 
 class Grid {
@@ -158,23 +158,21 @@ std::string grid_figure(std::vector<Row> rows, std::vector<Column> columns, std:
                      Grid(std::move(rows), std::move(columns)).svg());
 }
 
-std::string item_figure(const Contents& contents, const std::string& id, const std::vector<Column>& columns) {
+std::string item_figure(const Contents& contents, const DeltaId& id, const std::vector<Column>& columns) {
   const auto found = std::ranges::find(contents.differences, id, [](const Difference& one) { return one.delta.id; });
   const std::optional<ListDelta> list =
       found == contents.differences.end() ? std::nullopt : ListDelta::of(found->delta);
-  if (!list || list->changes().size() != columns[0].trial->mix.size()) return "";
+  if (!list || list->edits().size() != columns[0].trial->mix.size()) return "";
   std::vector<Row> rows;
-  for (const ListDelta::Change& change : list->changes()) {
-    const bool matters =
-        std::ranges::count(change.in_bad ? found->delta.narrowed : found->delta.lacks, change.item) > 0;
-    rows.push_back(
-        {.label = (change.in_bad ? "" : "no ") + change.item, .role = matters ? Role::cause : Role::cleared});
+  for (const ListDelta::Edit& edit : list->edits()) {
+    const bool matters = std::ranges::count(edit.in_bad ? found->delta.narrowed : found->delta.lacks, edit.item) > 0;
+    rows.push_back({.label = (edit.in_bad ? "" : "no ") + edit.item, .role = matters ? Role::cause : Role::cleared});
   }
   return grid_figure(std::move(rows), columns,
                      html_prose(fmt::format("Then the same among the items of {}.", subject_of(id))));
 }
 
-std::string release_figure(const std::string& id, const std::vector<Column>& columns) {
+std::string release_figure(const DeltaId& id, const std::vector<Column>& columns) {
   std::string chips;
   for (const auto& [number, trial] : columns) {
     chips += fmt::format(R"(<span class="chip {}" title="Trial {}">{} {}</span> )", verdict_class(*trial), number,
@@ -187,22 +185,21 @@ std::string release_figure(const std::string& id, const std::vector<Column>& col
 }  // namespace
 
 std::string search_pictures(const Contents& contents) {
-  std::map<std::string, std::vector<Column>> stages;
+  std::map<Stage, std::vector<Column>> stages;
   for (std::size_t i = 0; i < contents.trials.size(); ++i)
     stages[contents.trials[i].stage].push_back({i + 1, &contents.trials[i]});
   std::vector<Row> rows;
   rows.reserve(contents.differences.size());
   for (const auto& [delta, role] : contents.differences) rows.push_back({.label = subject_of(delta.id), .role = role});
   std::string text = grid_figure(
-      std::move(rows), stages[""],
+      std::move(rows), stages[Stage()],
       R"(Each column is one run. A filled cell took that difference from the failing side, and an empty one from the working side. )"
       R"(<span class="legend"><span class="chip fail">✕ the same failure</span> <span class="chip pass">✓ passed</span> <span class="chip other">? neither</span></span>)");
   std::size_t count = 0;
   for (const auto& [stage, columns] : stages) {
-    const std::string id = delta_of_stage(stage);
-    if (stage.empty() || ++count > most_pictures) continue;
-    if (stage.starts_with("items ")) text += item_figure(contents, id, columns);
-    if (stage.starts_with("versions ")) text += release_figure(id, columns);
+    if (stage.delta == DeltaId() || ++count > most_pictures) continue;
+    if (stage.kind == Stage::Kind::items) text += item_figure(contents, stage.delta, columns);
+    if (stage.kind == Stage::Kind::versions) text += release_figure(stage.delta, columns);
   }
   return text;
 }

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "images/store/store.hpp"
-#include "runner/formats/record/record.hpp"
+#include "runner/model/record.hpp"
 #include "runner/output/terminal/summary.hpp"
 
 namespace reprobox::report {

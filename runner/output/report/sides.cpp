@@ -5,19 +5,19 @@
 
 #include "images/build/ecosystems.hpp"
 #include "images/pins/manager.hpp"
-#include "runner/diagnose/explore/exploration.hpp"
+#include "runner/model/delta_kinds.hpp"
 #include "runner/model/wording.hpp"
 #include "sandbox/base/error.hpp"
 
 namespace reprobox::report {
 namespace {
 
-using Versions = std::map<std::string, std::string>;
+using Versions = std::map<DeltaId, std::string>;
 
 // Without a lock, all that is known of an ecosystem is what was asked of it.
 Versions requested_versions(const images::Request& request) {
   Versions versions;
-  for (const auto& [manager, specs] : request.specs) versions[manager + " packages"] = join(specs, " ");
+  for (const auto& [manager, specs] : request.specs) versions[DeltaId(manager + " packages")] = join(specs, " ");
   return versions;
 }
 
@@ -36,7 +36,7 @@ Deltas unsearched_deltas(const Record& record) {
   if (good.request.os != bad.request.os) deltas.push_back({"os", good.request.os, bad.request.os});
   if (good.request.arch != bad.request.arch) deltas.push_back({"arch", good.request.arch, bad.request.arch});
   const auto [good_versions, bad_versions] = good_and_bad_versions(record);
-  std::map<std::string, Delta> packages;
+  std::map<DeltaId, Delta> packages;
   for (const auto& [id, version] : good_versions) packages[id].good = version;
   for (const auto& [id, version] : bad_versions) packages[id].bad = version;
   for (const auto& [id, delta] : packages) {
@@ -47,7 +47,7 @@ Deltas unsearched_deltas(const Record& record) {
   return deltas;
 }
 
-std::string names_or_count(const Strings& ids, std::string_view noun) {
+std::string names_or_count(const DeltaIds& ids, std::string_view noun) {
   constexpr std::size_t most_named = 6;
   if (ids.size() > most_named) return counted(ids.size(), noun);
   Strings names(ids.size());
@@ -55,20 +55,21 @@ std::string names_or_count(const Strings& ids, std::string_view noun) {
   return listed(names);
 }
 
-void add_equal_settings(const Environment& environment, const std::set<std::string>& differing, Strings& lines) {
-  std::map<std::string, Strings> equal;
+void add_equal_settings(const Environment& environment, const std::set<DeltaId>& differing, Strings& lines) {
+  std::map<DeltaKind, DeltaIds> equal;
   for (const auto& [id, value] : environment) {
-    if (!differing.contains(id)) equal[kind_of(id)].push_back(id);
+    if (!differing.contains(id)) equal[id.kind()].push_back(id);
   }
-  if (equal.contains("env")) lines.push_back("Variables: " + names_or_count(equal["env"], "variable"));
-  if (equal.contains("file")) lines.push_back("Files: " + names_or_count(equal["file"], "file"));
+  if (equal.contains(DeltaKind::env))
+    lines.push_back("Variables: " + names_or_count(equal[DeltaKind::env], "variable"));
+  if (equal.contains(DeltaKind::file)) lines.push_back("Files: " + names_or_count(equal[DeltaKind::file], "file"));
   Strings settings;
-  for (const char* kind : {"script", "setup", "cpu", "limit", "system", "syscall"}) {
-    for (const std::string& id : equal[kind]) {
-      const bool is_long = id == "script" || id == "setup";
-      settings.push_back(is_long ? subject_of(id)
-                                 : fmt::format("{} ({})", subject_of(id), describe_value(id, environment.at(id))));
-    }
+  for (const DeltaKind kind : {DeltaKind::script, DeltaKind::setup}) {
+    if (equal.contains(kind)) settings.push_back(subject_of(DeltaId(kind)));
+  }
+  for (const auto& [id, value] : environment) {
+    if (!differing.contains(id) && is_short_setting(id))
+      settings.push_back(fmt::format("{} ({})", subject_of(id), describe_value(id, value)));
   }
   settings.emplace_back("every setting that neither side names");
   lines.push_back("Also: " + listed(settings));
@@ -76,16 +77,20 @@ void add_equal_settings(const Environment& environment, const std::set<std::stri
 
 }  // namespace
 
+bool is_short_setting(const DeltaId& id) {
+  return id.kind() != DeltaKind::env && !row_of(id.kind()).is_on_default_side;
+}
+
 Versions versions_of(const images::Pins& pins) {
   Versions versions;
   for (const images::Package& package : pins.root) {
-    if (package.file.ends_with(".deb")) versions["apt:" + package.name] = package.version;
+    if (package.file.ends_with(".deb")) versions[DeltaId(DeltaKind::apt, package.name)] = package.version;
   }
   for (const auto& [manager, packages] : pins.packages) {
     const images::Ecosystem* ecosystem = images::find_ecosystem(manager);
     for (const images::Package& package : packages) {
       const bool has_build = ecosystem != nullptr && ecosystem->shows_build && !package.build.empty();
-      versions[manager + ":" + package.name] = has_build ? package.version + "=" + package.build : package.version;
+      versions[package_id(manager, package.name)] = has_build ? package.version + "=" + package.build : package.version;
     }
   }
   return versions;
@@ -94,29 +99,33 @@ Versions versions_of(const images::Pins& pins) {
 std::vector<Difference> differences_of(const Record& record) {
   std::vector<Difference> differences;
   if (!record.bisect) {
-    for (const Deltas& flip : explore::exploration_of(record).flips) {
+    for (const Deltas& flip : record.explore ? record.explore->flips : std::vector<Deltas>()) {
       for (const Delta& delta : flip) differences.push_back({delta, Role::cause});
     }
-    if (!record.explore.is_null()) return differences;
+    if (record.explore) return differences;
     for (Delta& delta : unsearched_deltas(record)) differences.push_back({std::move(delta), Role::untested});
     return differences;
   }
   const Bisection& search = *record.bisect;
-  std::map<std::string, Difference> singled_out;
-  for (const std::string& id : unapplied_deltas(record)) singled_out[id].role = Role::untested;
-  for (const std::string& id : search.suspects) singled_out[id].role = Role::suspect;
-  for (const std::string& id : search.fix) singled_out[id].role = Role::suspect;
-  for (const std::string& id : search.kept) singled_out[id].role = Role::needed;
-  for (const Deltas& cause : search.causes) {
+  std::map<DeltaId, Difference> singled_out;
+  for (const DeltaId& id : untested_deltas(record)) singled_out[id].role = Role::untested;
+  for (const DeltaId& id : search.suspects) singled_out[id].role = Role::suspect;
+  for (const DeltaId& id : search.fix) singled_out[id].role = Role::suspect;
+  for (const DeltaId& id : search.kept) singled_out[id].role = Role::needed;
+  std::vector<Deltas> causes = search.causes;
+  for (const FurtherFailure& further : search.further) causes.push_back(further.cause);
+  for (const Deltas& cause : causes) {
     for (const Delta& delta : cause) {
-      for (const std::string& id : delta.with) singled_out.try_emplace(id, Difference{{}, Role::needed});
+      for (const DeltaId& id : delta.with) singled_out.try_emplace(id, Difference{{}, Role::needed});
       singled_out[delta.id] = {delta, Role::cause};
     }
   }
   for (const Delta& delta : search.deltas) {
     const auto found = singled_out.find(delta.id);
-    if (found == singled_out.end()) {
-      differences.push_back({delta, search.status == "found" ? Role::cleared : Role::untested});
+    if (found == singled_out.end() && lies_in_a_cause(search, delta.id)) {
+      differences.push_back({delta, Role::needed});
+    } else if (found == singled_out.end()) {
+      differences.push_back({delta, search.status == Status::found ? Role::cleared : Role::untested});
     } else {
       differences.push_back({found->second.role == Role::cause ? found->second.delta : delta, found->second.role});
     }
@@ -125,7 +134,7 @@ std::vector<Difference> differences_of(const Record& record) {
 }
 
 Strings held_equal(const Record& record, const std::vector<Difference>& differences) {
-  std::set<std::string> differing;
+  std::set<DeltaId> differing;
   for (const Difference& difference : differences) differing.insert(difference.delta.id);
   const images::Request& request = record.manifest.own.request;
   Strings root;
@@ -139,7 +148,7 @@ Strings held_equal(const Record& record, const std::vector<Difference>& differen
   });
   if (same > 0) root.push_back(record.lock ? "the versions of " + counted(same, "package") : "the packages asked for");
   Strings lines;
-  const bool is_exploration = !record.bisect && !record.explore.is_null();
+  const bool is_exploration = !record.bisect && record.explore;
   if (is_exploration) lines.emplace_back("The script, and all that the catalogue of changes does not touch");
   if (!root.empty() && !is_exploration) lines.push_back("System: " + listed(root));
   if (!record.host.kernel.empty() && record.nodes.empty()) {
@@ -149,11 +158,6 @@ Strings held_equal(const Record& record, const std::vector<Difference>& differen
   if (!is_exploration) add_equal_settings(record.manifest.own.environment, differing, lines);
   for (std::string& line : lines) line = printable_line(line);
   return lines;
-}
-
-std::string delta_of_stage(const std::string& stage) {
-  const std::string rest = stage.substr(stage.find(' ') + 1);
-  return rest.substr(0, rest.rfind(" in cause "));
 }
 
 std::string role_words(Role role) {

@@ -10,16 +10,16 @@ std::vector<Difference> differences_of(const Record& record);
 
 Strings held_equal(const Record& record, const std::vector<Difference>& differences);
 
-// env:PATH for "items env:PATH in cause 2".
-std::string delta_of_stage(const std::string& stage);
-
 // "cause", "ruled out"
+// Whether it is neither a variable nor as long as a file or a script.
+bool is_short_setting(const DeltaId& id);
+
 std::string role_words(Role role);
 
 // The most telling first.
 std::vector<Difference> by_role(std::vector<Difference> differences);
 
 // Each package of a side by delta id, with its version. Those of the base system count as apt's.
-std::map<std::string, std::string> versions_of(const images::Pins& pins);
+std::map<DeltaId, std::string> versions_of(const images::Pins& pins);
 
 }  // namespace reprobox::report

@@ -22,19 +22,19 @@ bool names_other_source(const std::string& spec) {
 
 Strings hiding_caveats(const Record& record) {
   Strings caveats;
-  std::set<std::string> told;
+  std::set<DeltaId> told;
   for (const Deltas& cause : record.bisect ? record.bisect->causes : std::vector<Deltas>()) {
     for (const Delta& delta : cause) {
       if (!holds_marker({delta.good, delta.bad}) || !told.insert(delta.id).second) continue;
       const std::string subject = subject_of(delta.id);
       const std::string remedy =
-          kind_of(delta.id) == "env" ? fmt::format(" Give it a value with --env {}=VALUE.", subject) : "";
+          delta.id.kind() == DeltaKind::env ? fmt::format(" Give it a value with --env {}=VALUE.", subject) : "";
       caveats.push_back(fmt::format("The cause involves {}, whose value is hidden, so a replay may end differently.{}",
                                     subject, remedy));
     }
   }
   for (const auto& [id, value] : record.manifest.own.environment) {
-    if (kind_of(id) == "env" || told.contains(id) || !holds_marker(value)) continue;
+    if (id.kind() == DeltaKind::env || told.contains(id) || !holds_marker(value)) continue;
     caveats.push_back(fmt::format("A secret in {} is hidden, which may change a replay.", subject_of(id)));
   }
   if (holds_marker(record.manifest.own.request)) {

@@ -7,6 +7,7 @@
 
 #include "images/pins/stored_file.hpp"
 #include "runner/formats/manifest/writer.hpp"
+#include "runner/formats/record/record_json.hpp"
 #include "sandbox/base/sha256.hpp"
 
 namespace reprobox {
@@ -17,8 +18,8 @@ constexpr std::string_view other_redacted = "<redacted> (another value)";
 
 // Our own words. A password that happens to be "crash" must not rewrite them.
 bool is_fixed_vocabulary(const std::string& key) {
-  static const std::set<std::string> keys{"kind", "signal", "status",   "verdict",   "mix",
-                                          "mode", "of",     "recorded", "last_good", "first_bad"};
+  static const std::set<std::string> keys{"kind", "signal", "status", "verdict",  "mix",       "mode",     "phase",
+                                          "sign", "seeks",  "of",     "recorded", "last_good", "first_bad"};
   return keys.contains(key);
 }
 
@@ -53,7 +54,8 @@ class RecordRedaction {
   RecordRedaction(const Record& record, images::Store& store, Redactor& redactor)
       : own_(record.manifest.own.environment), store_(store), redactor_(redactor) {
     // An image may have accounts of its own, and their folders cannot be renamed.
-    const std::string os = kind_of(record.manifest.own.request.os);
+    const std::string& root = record.manifest.own.request.os;
+    const std::string os = root.substr(0, root.find(':'));
     hides_every_home_ = os != "docker" && os != "oci" && os != "tar";
     redactor_.machine().add_this_machine();
     for (const auto& [name, facts] : record.nodes) redactor_.machine().add_host(name);
@@ -86,7 +88,7 @@ class RecordRedaction {
     if (value.is_string()) return id_or_text(value);
     if (!value.is_structured()) return value;
     Json result(value.type());
-    const std::string delta = value.contains("id") ? value_text(value["id"]) : "";
+    const DeltaId delta(value.contains("id") ? value_text(value["id"]) : "");
     for (const auto& [key, item] : value.items()) {
       if (value.is_array()) {
         result.push_back(rewrite(item));
@@ -94,31 +96,31 @@ class RecordRedaction {
         result[key] = item;
       } else if (key == "sha256" && item.is_string()) {
         result[key] = blob(item);
-      } else if (!delta.empty() && (key == "good" || key == "bad")) {
+      } else if (delta != DeltaId() && (key == "good" || key == "bad")) {
         result[key] = setting(delta, item);
       } else if ((key == "narrowed" || key == "lacks") && is_hidden_variable(delta)) {
         result[key] = Json::array();
       } else {
-        result[id_or_text_key(key)] = contains(key, ":") ? setting(key, item) : rewrite(item);
+        result[id_or_text_key(key)] = contains(key, ":") ? setting(DeltaId(key), item) : rewrite(item);
       }
     }
     return result;
   }
 
  private:
-  bool is_hidden_variable(const std::string& id) const { return kind_of(id) == "env" && redactor_.hides(name_of(id)); }
+  bool is_hidden_variable(const DeltaId& id) const { return id.kind() == DeltaKind::env && redactor_.hides(id.name()); }
 
   void learn_side(const Side& side) {
-    for (const auto& [name, value] : entries_of(side.environment, "env")) {
+    for (const auto& [name, value] : entries_of(side.environment, DeltaKind::env)) {
       if (!value.is_string()) continue;
       redactor_.learn_variable(name, value);
       // In a root of its own, HOME is whatever the manifest made up.
       if (name == "HOME" && side.request.os == "host") redactor_.machine().add_home(value);
       if (name == "HOSTNAME") redactor_.machine().add_host(value);
-      const auto file = side.environment.find("file:" + (fs::path(work_folder) / value.get<std::string>()).native());
+      const auto file = side.environment.find(file_id((fs::path(work_folder) / value.get<std::string>()).native()));
       if (redactor_.hides(name) && file != side.environment.end()) secret_files_.insert(file->first);
     }
-    for (const auto& [target, file] : entries_of(side.environment, "file")) {
+    for (const auto& [target, file] : entries_of(side.environment, DeltaKind::file)) {
       learn_string(target);
       if (!file.contains("sha256") || !store_.has_blob(file["sha256"])) continue;
       const std::string content = read_file(store_.blob(file["sha256"]));
@@ -140,10 +142,10 @@ class RecordRedaction {
 
   std::string path(const std::string& target) { return fs::path(work_folder) / redactor_.text(target); }
   std::string id_or_text_key(const std::string& key) {
-    return key.starts_with("file:/") ? "file:" + path(name_of(key)) : key;
+    return key.starts_with("file:/") ? "file:" + path(DeltaId(key).name()) : key;
   }
   std::string id_or_text(const std::string& text) {
-    if (own_.contains(text) || text.starts_with("file:/")) return id_or_text_key(text);
+    if (own_.contains(DeltaId(text)) || text.starts_with("file:/")) return id_or_text_key(text);
     return redactor_.text(text);
   }
 
@@ -156,10 +158,10 @@ class RecordRedaction {
   }
 
   // NOLINTNEXTLINE(misc-no-recursion)
-  Json setting(const std::string& id, const Json& value) {
-    const std::string kind = kind_of(id);
-    if (kind == "env" && value.is_string()) {
-      const std::string text = redactor_.variable(name_of(id), value);
+  Json setting(const DeltaId& id, const Json& value) {
+    const DeltaKind kind = id.kind();
+    if (kind == DeltaKind::env && value.is_string()) {
+      const std::string text = redactor_.variable(id.name(), value);
       const auto own = own_.find(id);
       const bool is_another =
           own != own_.end() && own->second.is_string() && !value_text(own->second).empty() && own->second != value;
@@ -168,11 +170,11 @@ class RecordRedaction {
     if (secret_files_.contains(id) && (value.contains("text") || value.contains("sha256"))) {
       return {{"text", redacted}, {"mode", value.value("mode", Json("600"))}};
     }
-    if ((kind == "script" || kind == "setup") && value.is_string()) {
+    if ((kind == DeltaKind::script || kind == DeltaKind::setup) && value.is_string()) {
       const std::string text = redactor_.text(value.get<std::string>());
       return value == text ? text : quote_markers_for_shell(text);
     }
-    return kind == "file" || kind == "script" || kind == "env" || id == "system:hostname" ||
+    return kind == DeltaKind::file || kind == DeltaKind::script || kind == DeltaKind::env || id == "system:hostname" ||
                    contains(value_text(value), "/")
                ? rewrite(value)
                : value;
@@ -180,7 +182,8 @@ class RecordRedaction {
 
   void rewrite_side(Side& side) {
     Environment environment;
-    for (const auto& [id, value] : side.environment) environment[id_or_text_key(id)] = setting(id, value);
+    for (const auto& [id, value] : side.environment)
+      environment[DeltaId(id_or_text_key(id.text()))] = setting(id, value);
     side.environment = std::move(environment);
     rewrite_spec(side.request.os);
     for (auto& [manager, specs] : side.request.specs) {
@@ -196,7 +199,7 @@ class RecordRedaction {
   images::Store& store_;
   Redactor& redactor_;
   bool hides_every_home_;
-  std::set<std::string> secret_files_;        // those that a secret variable points at
+  std::set<DeltaId> secret_files_;            // those that a secret variable points at
   std::map<std::string, std::string> blobs_;  // what each hash became
 };
 
@@ -213,10 +216,10 @@ void number_nodes(Record& record) {
 
 // Pieces of a secret that text() would not know again: a line with its digits masked, and the items of a list.
 void forget_half_hidden(Bisection& search, const Redactor& redactor) {
-  search.lessons = nullptr;
+  search.reference = nullptr;
   for (const Deltas& cause : search.causes) {
     for (const Delta& delta : cause) {
-      if (kind_of(delta.id) == "env" && redactor.hides(name_of(delta.id))) search.ruled_out_items.clear();
+      if (delta.id.kind() == DeltaKind::env && redactor.hides(delta.id.name())) search.ruled_out_items.clear();
     }
   }
 }
@@ -234,7 +237,7 @@ Record for_sharing(Record record, images::Store& store, Redactor& redactor) {
   for (const char* part : {"outcome", "replay", "bisect", "explore"}) {
     if (document.contains(part)) document[part] = redaction.rewrite(document[part]);
   }
-  document["format"] = static_cast<unsigned>(record_format);  // as it would be if it had been parsed
+
   Record shared = read_record(document, "the record with its secrets hidden");
   // The hash of output that held a short secret would let others guess at it.
   if (shared.outcome && shared.outcome->out != record.outcome->out)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "images/store/store.hpp"
-#include "runner/formats/record/record.hpp"
+#include "runner/model/record.hpp"
 #include "runner/secrets/redactor.hpp"
 
 namespace reprobox {

@@ -1,1 +1,1 @@
-reprobox_module(USES runner_formats_record runner_diagnose_evidence)
+reprobox_module(USES runner_model runner_trial_evidence runner_trial_failure)

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "runner/diagnose/evidence/backtrace.hpp"
-#include "runner/diagnose/evidence/last_words.hpp"
+#include "runner/trial/evidence/backtrace.hpp"
+#include "runner/trial/failure/failure.hpp"
 
 namespace reprobox {
 namespace {
@@ -14,8 +14,7 @@ using sandbox::Kind;
 
 constexpr std::size_t label_width = 11;
 
-Strings tail_of(std::string_view output, std::size_t count) {
-  Strings lines = split_lines(last_lines(output, count));
+Strings quoted_output(Strings lines) {
   for (std::string& line : lines) line = printable_line("| " + replace_all(line, "\t", "    "), 160);
   return lines;
 }
@@ -45,6 +44,13 @@ std::string good_side_clause(const Record& record) {
 Section headline(const Record& record) {
   const sandbox::Outcome& outcome = *record.outcome;
   const std::string counts = how_often(record) + good_side_clause(record);
+  if (record.failure && record.failure->phase != Phase::script) {
+    return {"Fail",
+            {(record.failure->phase == Phase::setup ? "the setup failed" : "a package failed to build") + counts}};
+  }
+  if (outcome.kind == Kind::pass && record.bisect && record.bisect->status == Status::baseline_fails) {
+    return {"Unknown", {"it exits 0, but there is no right stdout to compare with"}};
+  }
   switch (outcome.kind) {
     case Kind::pass:
       return {"Pass", {"exit 0" + counts}};
@@ -72,6 +78,8 @@ Section replay_section(const Replay& replay) {
 
 }  // namespace
 
+Strings failure_lines(const Failure& failure) { return quoted_output(failure.excerpt); }
+
 Sections outcome_sections(const Record& record) {
   if (!record.outcome) return {};
   const sandbox::Outcome& outcome = *record.outcome;
@@ -81,9 +89,10 @@ Sections outcome_sections(const Record& record) {
   if (const std::string frames = evidence::backtrace_line(outcome.frames); !frames.empty())
     lines.push_back(printable_line(frames));
   if (!outcome.process.empty()) lines.push_back("in the process " + printable_line(outcome.process, 160));
-  const bool shows_stdout = outcome.exit == 0 || trim(outcome.err).empty();
-  const std::size_t shown = outcome.kind == Kind::pass ? 10 : outcome.frames.empty() ? 5 : 3;
-  std::ranges::copy(tail_of(shows_stdout ? outcome.out : evidence::without_footer(outcome.err), shown),
+  const bool is_result = outcome.kind == Kind::pass || outcome.exit == 0;
+  const std::string& result = trim(outcome.out).empty() ? outcome.err : outcome.out;
+  std::ranges::copy(is_result ? quoted_output(split_lines(last_lines(result, outcome.kind == Kind::pass ? 10 : 5)))
+                              : failure_lines(record.failure ? *record.failure : read_failure(outcome)),
                     std::back_inserter(lines));
   if (record.replay) sections.push_back(replay_section(*record.replay));
   return sections;
@@ -93,7 +102,8 @@ Sections caveat_sections(const Record& record) {
   Sections sections;
   if (record.outcome && !record.outcome->missing.empty()) {
     Section& section = sections.emplace_back(Section{"This host"});
-    for (const std::string& sentence : record.outcome->missing) section.lines.push_back(printable_line(sentence));
+    for (const sandbox::Missing& missing : record.outcome->missing)
+      section.lines.push_back(printable_line(missing.sentence));
   }
   Section unlike{"Caution", {"verdicts come from unlike nodes, and their differences were not searched"}};
   for (const auto& [name, facts] : record.nodes) {
@@ -103,13 +113,19 @@ Sections caveat_sections(const Record& record) {
     unlike.lines.push_back(printable_line(fmt::format("{} against {}: {}", name, first_name, join(differences, "; "))));
   }
   if (unlike.lines.size() > 1) sections.push_back(unlike);
+  const auto fewest = std::ranges::min_element(record.nodes, {}, [](const auto& node) { return node.second.cpus; });
+  if (fewest != record.nodes.end() && fewest->second.cpus > 0 && fewest->second.cpus < record.host.cpus) {
+    sections.push_back({"Caution",
+                        {fmt::format("trials had as few as {} on a node, against {} here, so a race may not have shown",
+                                     counted(fewest->second.cpus, "CPU"), record.host.cpus),
+                         fmt::format("REPROBOX_SLURM_OPTIONS=--cpus-per-task={} asks for as many", record.host.cpus)}});
+  }
   return sections;
 }
 
 Sections closing_sections(const Record& record) {
   std::size_t trials = record.bisect ? record.bisect->trials : record.repeat ? record.repeat->runs : 0;
-  if (record.explore.contains("trials") && record.explore["trials"].is_number_unsigned())
-    trials = record.explore["trials"];
+  if (record.explore) trials = record.explore->trials;
   const std::string effort =
       trials > 0 ? fmt::format("{} in {}. ", counted(trials, "trial"), format_duration(record.seconds)) : "";
   Sections sections{{"", {fmt::format("{}Record {}", effort, record.id)}}};
@@ -120,7 +136,7 @@ Sections closing_sections(const Record& record) {
   const bool failed = record.outcome->kind != Kind::pass;
   if (record.bisect && record.bisect->stopped) {
     suggest("Go on", "bisect", record.unconfined ? " --allow host" : "");
-  } else if (record.explore.is_null() && !record.unconfined) {
+  } else if (!record.explore && !record.unconfined) {
     if (record.bisect && record.bisect->causes.empty()) suggest("Explore", "explore");
     if (!record.bisect && failed) suggest("Search", "bisect");
   }

@@ -11,22 +11,26 @@
 namespace reprobox {
 namespace {
 
+TrialResult ended_early(Phase phase, sandbox::Outcome outcome, const Error& error) {
+  outcome.error = error.what();
+  outcome.remedy = error.remedy();
+  return {std::move(outcome), phase};
+}
+
 class LocalExecutor final : public Executor {
  public:
-  using MakeSpec = std::function<sandbox::Spec(const Trial&)>;
-
-  LocalExecutor(images::Context& context, MakeSpec make_spec, std::size_t width)
-      : context_(context), make_spec_(std::move(make_spec)), width_(width) {}
+  LocalExecutor(images::Builder& builder, const Conditions& conditions, std::size_t width)
+      : context_(builder.context()), maker_(builder, conditions), width_(width) {}
 
   std::size_t width() const override { return width_; }
   void run(std::span<const Trial> trials, const Done& done) override;
 
  private:
-  sandbox::Outcome run_one(const Trial& trial);
+  TrialResult run_one(const Trial& trial);
   void rule_out_damage(Strings layers);
 
   images::Context& context_;
-  MakeSpec make_spec_;
+  SpecMaker maker_;
   std::size_t width_;
   std::mutex checked_mutex_;
   std::set<std::string> checked_layers_;
@@ -35,24 +39,26 @@ class LocalExecutor final : public Executor {
 void LocalExecutor::run(std::span<const Trial> trials, const Done& done) {
   std::mutex reporting;
   for_each_index(trials.size(), width_, [&](std::size_t index) {
-    sandbox::Outcome outcome = run_one(trials[index]);
+    TrialResult result = run_one(trials[index]);
     const std::scoped_lock lock(reporting);
-    done(index, {std::move(outcome)});
+    done(index, std::move(result));
   });
 }
 
-sandbox::Outcome LocalExecutor::run_one(const Trial& trial) {
+TrialResult LocalExecutor::run_one(const Trial& trial) {
   sandbox::Spec spec;
   try {
-    spec = make_spec_(trial);
+    spec = maker_.make(trial);
+  } catch (const SetupFailure& failure) {
+    return ended_early(Phase::setup, failure.outcome(), failure);
   } catch (const Error& error) {
     if (error.fault() != Fault::environment) throw;
-    return {.error = error.what(), .remedy = error.remedy()};
+    return ended_early(Phase::build, {}, error);
   }
   sandbox::Outcome outcome = context_.launcher.run(spec);
   sandbox::require_started(outcome);
   if (outcome.kind != sandbox::Kind::pass) rule_out_damage(spec.layers);
-  return outcome;
+  return {std::move(outcome)};
 }
 
 // A failure that a damaged store brought about would be pinned on some delta.
@@ -64,14 +70,9 @@ void LocalExecutor::rule_out_damage(Strings layers) {
 
 }  // namespace
 
-std::unique_ptr<Executor> make_local_executor(images::Builder& builder, const Record& record, std::size_t jobs) {
-  LocalExecutor::MakeSpec make_spec;
-  if (record.unconfined) {
-    make_spec = [folder = record.manifest.folder](const Trial& trial) { return unconfined_spec(trial, folder); };
-  } else {
-    make_spec = std::bind_front(&SpecMaker::make, std::make_shared<SpecMaker>(builder, record.manifest));
-  }
-  return std::make_unique<LocalExecutor>(builder.context(), make_spec, jobs);
+std::unique_ptr<Executor> make_local_executor(images::Builder& builder, const Conditions& conditions,
+                                              std::size_t jobs) {
+  return std::make_unique<LocalExecutor>(builder, conditions, jobs);
 }
 
 }  // namespace reprobox

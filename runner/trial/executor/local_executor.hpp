@@ -2,12 +2,11 @@
 #pragma once
 
 #include "images/build/builder.hpp"
-#include "runner/formats/record/record.hpp"
-#include "runner/trial/executor/trial.hpp"
+#include "runner/trial/executor/executor.hpp"
 
 namespace reprobox {
 
-// For the trials of this record's manifest, `jobs` at once. Throws if a grant is missing.
-std::unique_ptr<Executor> make_local_executor(images::Builder& builder, const Record& record, std::size_t jobs);
+// Runs `jobs` trials at once. Throws if a grant is missing.
+std::unique_ptr<Executor> make_local_executor(images::Builder& builder, const Conditions& conditions, std::size_t jobs);
 
 }  // namespace reprobox

@@ -4,8 +4,8 @@
 
 #include "images/store/damage.hpp"
 #include "runner/formats/manifest/host_paths.hpp"
-#include "runner/formats/manifest/settings.hpp"
-#include "runner/formats/record/record.hpp"
+#include "runner/model/delta_kinds.hpp"
+#include "runner/model/record.hpp"
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/progress.hpp"
 #include "sandbox/base/sha256.hpp"
@@ -19,7 +19,7 @@ constexpr int prepared_layer_recipe = 1;
 constexpr Seconds longest_setup{4 * 3600};
 
 Strings variables_of(Variables variables, const Environment& environment) {
-  for (const auto& [name, value] : entries_of(environment, "env")) {
+  for (const auto& [name, value] : entries_of(environment, DeltaKind::env)) {
     if (value.is_null()) {
       variables.erase(name);
     } else {
@@ -75,26 +75,65 @@ std::vector<sandbox::Mount> mounts_once_granted(const Manifest& manifest, const 
 
 void require_grants(const Manifest& manifest, const images::Grants& grants) { mounts_once_granted(manifest, grants); }
 
-SpecMaker::SpecMaker(images::Builder& builder, const Manifest& manifest)
-    : builder_(builder), mounts_(mounts_once_granted(manifest, builder.context().grants)), network_(manifest.network) {}
+SetupFailure::SetupFailure(sandbox::Outcome outcome)
+    : Error(Fault::environment,
+            fmt::format("the setup failed ({}):\n{}", outcome_words(outcome),
+                        trim(last_lines(outcome.out, 20) + "\n" + last_lines(outcome.err, 40))),
+            "It runs after `packages` and `files`, without `env`, and without a network unless `network` is set."),
+      outcome_(std::move(outcome)) {}
+
+SpecMaker::SpecMaker(images::Builder& builder, const Conditions& conditions)
+    : builder_(builder),
+      mounts_(mounts_once_granted(conditions.manifest, builder.context().grants)),
+      network_(conditions.manifest.network) {
+  const Manifest& manifest = conditions.manifest;
+  common_.mode = conditions.mode;
+  common_.folder = manifest.folder;
+  common_.input = conditions.input;
+  if (manifest.expect.output) common_.patterns = {*manifest.expect.output};
+  const DeltaId memory(DeltaKind::limit, "memory");
+  common_.writes_to_disk = manifest.own.environment.contains(memory) ||
+                           (manifest.baseline && manifest.baseline->environment.contains(memory));
+}
 
 sandbox::Spec SpecMaker::make(const Trial& trial) {
+  sandbox::Spec spec = common_.mode == sandbox::Mode::sandbox ? in_sandbox(trial) : on_own_files(trial);
+  spec.timeout = trial.timeout;
+  spec.watch = trial.watch;
+  spec.input = common_.input;
+  spec.patterns = common_.patterns;
+  for (const std::string& path : trial.removed) spec.placements.push_back({Placement::Kind::absent, path});
+  return spec;
+}
+
+sandbox::Spec SpecMaker::in_sandbox(const Trial& trial) {
   const Environment& environment = trial.environment;
   const images::Image image = image_of(trial.pins);
   sandbox::Spec spec = images::spec_for(image, builder_.context());
   if (const fs::path layer = prepared_layer(image, environment); !layer.empty()) spec.layers.push_back(layer);
   spec.variables = variables_of(image.variables, environment);
   spec.folder = work_folder;
-  spec.timeout = trial.timeout;
-  spec.watch = trial.watch;
   spec.mounts = mounts_;
   spec.network = network_ == Network::always;
-  for (const Setting& setting : settings()) {
-    if (environment.contains(setting.id)) setting.apply(environment.at(setting.id), spec);
+  spec.writes_to_disk = common_.writes_to_disk;
+  for (const auto& [id, value] : environment) {
+    if (const Setting* setting = find_setting(id)) setting->apply(value, spec);
   }
-  for (const auto& [name, error] : entries_of(environment, "syscall")) spec.failing_syscalls[name] = error;
+  for (const auto& [name, error] : entries_of(environment, DeltaKind::syscall)) spec.failing_syscalls[name] = error;
   if (environment.contains("cpu")) spec.cpu = environment.at("cpu");
   set_script(environment.at("script"), std::string(script_path), spec);
+  return spec;
+}
+
+// Only the variables and the command apply.
+sandbox::Spec SpecMaker::on_own_files(const Trial& trial) {
+  if (!trial.removed.empty() && (common_.mode != sandbox::Mode::throw_away ||
+                                 builder_.context().launcher.throw_away() != sandbox::ThrowAway::overlays)) {
+    throw Error(Fault::environment, "this machine's own files cannot be taken away");
+  }
+  sandbox::Spec spec = common_;
+  trial.environment.at("script").get_to(spec.command);
+  spec.variables = variables_of({}, trial.environment);
   return spec;
 }
 
@@ -112,7 +151,7 @@ images::Image SpecMaker::image_of(const std::shared_ptr<const images::Pins>& pin
 
 // Empty where there are neither files nor a setup.
 fs::path SpecMaker::prepared_layer(const images::Image& image, const Environment& environment) {
-  Json recipe{{"files", entries_of(environment, "file")}};
+  Json recipe{{"files", entries_of(environment, DeltaKind::file)}};
   if (environment.contains("setup")) {
     recipe["setup"] = environment.at("setup");
     recipe["variables"] = image.variables;
@@ -135,7 +174,7 @@ void SpecMaker::prepare(const images::Image& image, const Environment& environme
   spec.folder = work_folder;
   spec.keep_writes_in = layer;
   spec.timeout = longest_setup;
-  for (const auto& [target, file] : entries_of(environment, "file")) {
+  for (const auto& [target, file] : entries_of(environment, DeltaKind::file)) {
     spec.placements.push_back(placement_of(target, file, context.store));
   }
   const bool has_setup = environment.contains("setup");
@@ -152,10 +191,7 @@ void SpecMaker::prepare(const images::Image& image, const Environment& environme
     throw Error(outcome.remedy.empty() ? Fault::environment : Fault::machine, outcome.error, outcome.remedy);
   }
   images::expect_undamaged(context.store, spec.layers);
-  throw Error(Fault::environment,
-              fmt::format("the setup failed ({}):\n{}", outcome_words(outcome),
-                          trim(last_lines(outcome.out, 20) + "\n" + last_lines(outcome.err, 40))),
-              "It runs after `packages` and `files`, without `env`, and without a network unless `network` is set.");
+  throw SetupFailure(outcome);
 }
 
 // A setup can read the mounts, so it runs again once they have changed. They are looked at once for each command.
@@ -172,15 +208,6 @@ const std::string& SpecMaker::mounted_state() {
     }
   }
   return mounted_state_.emplace(hash.finish());
-}
-
-sandbox::Spec unconfined_spec(const Trial& trial, const fs::path& folder) {
-  return {.command = trial.environment.at("script"),
-          .variables = variables_of({}, trial.environment),
-          .folder = folder,
-          .timeout = trial.timeout,
-          .watch = trial.watch,
-          .confined = false};
 }
 
 }  // namespace reprobox

@@ -4,24 +4,36 @@
 #include <mutex>
 
 #include "images/build/builder.hpp"
-#include "runner/formats/manifest/manifest.hpp"
-#include "runner/trial/executor/trial.hpp"
+#include "runner/model/manifest.hpp"
+#include "runner/trial/executor/executor.hpp"
+#include "sandbox/base/error.hpp"
 
 namespace reprobox {
 
 // Where a script's text lies inside the sandbox.
 constexpr std::string_view script_path = "/.reprobox/script";
 
+// An environment fault, with what the setup printed and how it ended.
+class SetupFailure : public Error {
+ public:
+  explicit SetupFailure(sandbox::Outcome outcome);
+  const sandbox::Outcome& outcome() const { return outcome_; }
+
+ private:
+  sandbox::Outcome outcome_;
+};
+
 class SpecMaker {
  public:
-  // Takes the mounts and network of `manifest`, and throws if a grant that they need is missing.
-  SpecMaker(images::Builder& builder, const Manifest& manifest);
+  // Throws if a grant that the mounts or the network need is missing.
+  SpecMaker(images::Builder& builder, const Conditions& conditions);
 
-  // Builds what the store lacks: packages, then files and setup. A setup that fails is an environment fault. Any
-  // thread may call it.
+  // Builds what the store lacks: packages, then files and setup. Any thread may call it.
   sandbox::Spec make(const Trial& trial);
 
  private:
+  sandbox::Spec in_sandbox(const Trial& trial);
+  sandbox::Spec on_own_files(const Trial& trial);
   images::Image image_of(const std::shared_ptr<const images::Pins>& pins);
   fs::path prepared_layer(const images::Image& image, const Environment& environment);
   void prepare(const images::Image& image, const Environment& environment, const fs::path& layer);
@@ -30,6 +42,7 @@ class SpecMaker {
   images::Builder& builder_;
   std::vector<sandbox::Mount> mounts_;
   Network network_;
+  sandbox::Spec common_;  // what every trial has
 
   std::mutex mutex_;
   std::shared_ptr<const images::Pins> last_pins_;
@@ -39,8 +52,5 @@ class SpecMaker {
 
 // Throws if the manifest's mounts or network lack a grant. Cheap, so that it can come before any download.
 void require_grants(const Manifest& manifest, const images::Grants& grants);
-
-// The trial on this machine's own files, in `folder`, with no sandbox. Only its variables and command apply.
-sandbox::Spec unconfined_spec(const Trial& trial, const fs::path& folder);
 
 }  // namespace reprobox

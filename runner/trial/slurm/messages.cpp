@@ -2,9 +2,9 @@
 
 namespace reprobox::slurm {
 
-REPROBOX_DEFINE_JSON(Briefing, manifest, folder, unconfined, grants, supplies, store, slots)
-REPROBOX_DEFINE_JSON(Order, id, confirm, pins, environment, timeout, watch)
+REPROBOX_DEFINE_JSON(WorkerSetup, manifest, folder, mode, grants, supplies, store, slots)
+REPROBOX_DEFINE_JSON(Order, id, confirm, pins, environment, timeout, watch, removed)
 REPROBOX_DEFINE_JSON(Trouble, is_input, message, remedy)
-REPROBOX_DEFINE_JSON(Reply, id, node, host, outcome, confirmed, trouble)
+REPROBOX_DEFINE_JSON(Reply, id, node, host, outcome, phase, confirmed, trouble)
 
 }  // namespace reprobox::slurm

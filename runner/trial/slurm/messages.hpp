@@ -1,19 +1,20 @@
 // What reprobox and a worker say to each other over srun's standard streams. Both are the same program.
 //
-//   to the worker, in CBOR, which keeps values that are not UTF-8:  one Briefing, then Orders
+//   to the worker, in CBOR, which keeps values that are not UTF-8:  one WorkerSetup, then Orders
 //   from the worker, a line of JSON each:                           Replies, of which the first holds `node`
 #pragma once
 
 #include <set>
 
-#include "runner/trial/executor/trial.hpp"
+#include "runner/formats/record/record_json.hpp"
+#include "runner/trial/executor/executor.hpp"
 
 namespace reprobox::slurm {
 
-struct Briefing {
+struct WorkerSetup {
   Json manifest;
   std::string folder;  // the manifest's
-  bool unconfined = false;
+  sandbox::Mode mode = sandbox::Mode::sandbox;
   std::set<std::string> grants;
   std::string supplies;
   std::optional<std::string> store;  // a lasting one on the node, if the user chose one
@@ -28,6 +29,7 @@ struct Order {
   Environment environment;
   Seconds timeout{};
   sandbox::Watch watch = sandbox::Watch::none;
+  Strings removed;
 };
 
 struct Trouble {
@@ -41,11 +43,12 @@ struct Reply {
   std::string node;
   std::optional<HostFacts> host;
   std::optional<sandbox::Outcome> outcome;
+  Phase phase = Phase::script;
   bool confirmed = false;
   std::optional<Trouble> trouble;
 };
 
-REPROBOX_DECLARE_JSON(Briefing);
+REPROBOX_DECLARE_JSON(WorkerSetup);
 REPROBOX_DECLARE_JSON(Order);
 REPROBOX_DECLARE_JSON(Trouble);
 REPROBOX_DECLARE_JSON(Reply);

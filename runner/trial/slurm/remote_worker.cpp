@@ -4,40 +4,44 @@
 
 namespace reprobox::slurm {
 
-RemoteWorker::RemoteWorker(const Seat& seat, const Strings& command, Briefing briefing)
-    : srun_(seat, command), briefing_(std::move(briefing)) {
-  briefing_.slots = seat.slots;
+RemoteWorker::RemoteWorker(const Reservation& reservation, const Strings& command, WorkerSetup setup)
+    : srun_(reservation, command), setup_(std::move(setup)) {
+  setup_.slots = reservation.slots;
 }
 
-bool RemoteWorker::has_room() const { return !node_.empty() && !trouble_ && running_ < briefing_.slots; }
+bool RemoteWorker::has_room() const { return !node_.empty() && !trouble_ && running_ < setup_.slots; }
 
 void RemoteWorker::start(std::size_t index, const Trial& trial) {
-  Order order{.id = index, .environment = trial.environment, .timeout = trial.timeout, .watch = trial.watch};
+  Order order{.id = index,
+              .environment = trial.environment,
+              .timeout = trial.timeout,
+              .watch = trial.watch,
+              .removed = trial.removed};
   if (trial.pins && trial.pins != pins_) order.pins = *(pins_ = trial.pins);
   srun_.send(order);
   given_[index] = {};
   ++running_;
 }
 
-std::map<std::size_t, sandbox::Outcome> RemoteWorker::collect() {
+std::map<std::size_t, TrialResult> RemoteWorker::collect() {
   for (auto& [index, given] : given_) {
-    if (!given.outcome || given.asked || given.since_outcome.elapsed() < time_to_outlive) continue;
+    if (!given.result || given.asked || given.since_outcome.elapsed() < time_to_outlive) continue;
     srun_.send(Order{.id = index, .confirm = true});
     given.asked = true;
   }
-  std::map<std::size_t, sandbox::Outcome> results;
+  std::map<std::size_t, TrialResult> results;
   for (Reply& reply : srun_.exchange()) {
     if (reply.host) {
       node_ = reply.node;
       host_ = *reply.host;
-      srun_.send(briefing_);
+      srun_.send(setup_);
     } else if (reply.trouble) {
       trouble_ = reply.trouble;
     } else if (reply.outcome) {
-      given_.at(reply.id) = {std::move(reply.outcome)};
+      given_.at(reply.id) = {TrialResult{std::move(*reply.outcome), reply.phase, node_}};
       --running_;
     } else if (reply.confirmed) {
-      results[reply.id] = std::move(given_.at(reply.id).outcome.value());
+      results[reply.id] = std::move(given_.at(reply.id).result.value());
       given_.erase(reply.id);
     }
   }
@@ -45,7 +49,7 @@ std::map<std::size_t, sandbox::Outcome> RemoteWorker::collect() {
 }
 
 bool RemoteWorker::holds_results() const {
-  return std::ranges::any_of(given_, [](const auto& entry) { return entry.second.outcome && !entry.second.asked; });
+  return std::ranges::any_of(given_, [](const auto& entry) { return entry.second.result && !entry.second.asked; });
 }
 
 std::vector<std::size_t> RemoteWorker::unfinished() const {

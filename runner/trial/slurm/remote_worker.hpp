@@ -13,7 +13,7 @@ constexpr std::chrono::milliseconds time_to_outlive{100};
 
 class RemoteWorker {
  public:
-  RemoteWorker(const Seat& seat, const Strings& command, Briefing briefing);
+  RemoteWorker(const Reservation& reservation, const Strings& command, WorkerSetup setup);
 
   Srun& srun() { return srun_; }
   // Empty until Slurm has started it.
@@ -24,7 +24,7 @@ class RemoteWorker {
   bool has_room() const;
   void start(std::size_t index, const Trial& trial);
   // Talks to the worker without waiting, and gives the results that now count, by index.
-  std::map<std::size_t, sandbox::Outcome> collect();
+  std::map<std::size_t, TrialResult> collect();
   // Whether collect() has something to do within `time_to_outlive`, even if nothing arrives.
   bool holds_results() const;
   // The trials that were started and have not been collected.
@@ -32,13 +32,13 @@ class RemoteWorker {
 
  private:
   struct Given {
-    std::optional<sandbox::Outcome> outcome;
+    std::optional<TrialResult> result;
     Stopwatch since_outcome;
     bool asked = false;
   };
 
   Srun srun_;
-  Briefing briefing_;
+  WorkerSetup setup_;
   std::string node_;
   HostFacts host_;
   std::optional<Trouble> trouble_;

@@ -7,8 +7,8 @@
 
 #include "runner/formats/manifest/writer.hpp"
 #include "runner/trial/executor/spec_maker.hpp"
-#include "runner/trial/slurm/crew.hpp"
 #include "runner/trial/slurm/supplies.hpp"
+#include "runner/trial/slurm/worker_pool.hpp"
 #include "sandbox/base/progress.hpp"
 
 namespace reprobox {
@@ -53,22 +53,23 @@ void allow_many_descriptors() {
 
 class SlurmExecutor final : public Executor {
  public:
-  SlurmExecutor(images::Builder& builder, const Record& record, std::vector<Seat> seats)
-      : builder_(builder), seats_(std::move(seats)), supplies_(shared_folder()) {
-    supplies_.add(builder.context().store, stored_files(record.manifest));
-    briefing_ = {.manifest = manifest_json(record.manifest),
-                 .folder = record.manifest.folder,
-                 .unconfined = record.unconfined,
-                 .grants = builder.context().grants.given,
-                 .supplies = supplies_.folder(),
-                 .store = store_on_nodes()};
+  SlurmExecutor(images::Builder& builder, const Conditions& conditions, std::vector<Reservation> reservations)
+      : builder_(builder), reservations_(std::move(reservations)), supplies_(shared_folder()) {
+    supplies_.add(builder.context().store, stored_files(conditions.manifest));
+    setup_ = {.manifest = manifest_json(conditions.manifest),
+              .folder = conditions.manifest.folder,
+              .mode = conditions.mode,
+              .grants = builder.context().grants.given,
+              .supplies = supplies_.folder(),
+              .store = store_on_nodes()};
   }
 
   std::size_t width() const override {
-    return std::transform_reduce(seats_.begin(), seats_.end(), std::size_t{0}, std::plus(), std::mem_fn(&Seat::slots));
+    return std::transform_reduce(reservations_.begin(), reservations_.end(), std::size_t{0}, std::plus(),
+                                 std::mem_fn(&Reservation::slots));
   }
 
-  Seconds time_queued() const override { return crew_ ? crew_->time_queued() : Seconds(); }
+  Seconds time_queued() const override { return pool_ ? pool_->time_queued() : Seconds(); }
   std::map<std::string, HostFacts> nodes() const override { return nodes_; }
 
   void run(std::span<const Trial> trials, const Done& done) override {
@@ -83,26 +84,26 @@ class SlurmExecutor final : public Executor {
       }
     }
     if (waiting.empty()) return;
-    // If this throws, the crew goes, and its jobs with it.
-    std::unique_ptr<Crew> crew = crew_ ? std::move(crew_) : hire();
-    crew->run(trials, std::move(waiting), std::bind_front(&SlurmExecutor::deliver, this, std::cref(done)), nodes_);
-    crew_ = std::move(crew);
+    // If this throws, the pool goes, and its jobs with it.
+    std::unique_ptr<WorkerPool> pool = pool_ ? std::move(pool_) : start_workers();
+    pool->run(trials, std::move(waiting), std::bind_front(&SlurmExecutor::deliver, this, std::cref(done)), nodes_);
+    pool_ = std::move(pool);
   }
 
  private:
   // The nodes are offline, so whatever a trial needs is fetched here.
   void supply(const std::shared_ptr<const images::Pins>& pins) {
-    if (!pins || pins == supplied_ || briefing_.unconfined) return;
+    if (!pins || pins == supplied_ || setup_.mode != sandbox::Mode::sandbox) return;
     builder_.fetch({*pins});
     supplies_.add(builder_.context().store, images::package_files(*pins));
     supplied_ = pins;
   }
 
-  std::unique_ptr<Crew> hire() {
+  std::unique_ptr<WorkerPool> start_workers() {
     allow_many_descriptors();
-    progress::note(fmt::format("Asking Slurm for {}, to run {} at once", counted(seats_.size(), "worker"),
+    progress::note(fmt::format("Asking Slurm for {}, to run {} at once", counted(reservations_.size(), "worker"),
                                counted(width(), "trial")));
-    return std::make_unique<Crew>(seats_, supplies_.worker_command(), briefing_);
+    return std::make_unique<WorkerPool>(reservations_, supplies_.worker_command(), setup_);
   }
 
   void deliver(const Done& done, std::size_t index, TrialResult result) {
@@ -113,28 +114,32 @@ class SlurmExecutor final : public Executor {
   }
 
   images::Builder& builder_;
-  std::vector<Seat> seats_;
+  std::vector<Reservation> reservations_;
   Supplies supplies_;
-  Briefing briefing_;
+  WorkerSetup setup_;
   std::shared_ptr<const images::Pins> supplied_;
   std::map<std::string, HostFacts> nodes_;
-  std::unique_ptr<Crew> crew_;
+  std::unique_ptr<WorkerPool> pool_;
 };
 
 }  // namespace
 }  // namespace slurm
 
-std::unique_ptr<Executor> make_slurm_executor(images::Builder& builder, const Record& record,
+std::unique_ptr<Executor> make_slurm_executor(images::Builder& builder, const Conditions& conditions,
                                               std::optional<std::size_t> jobs) {
   if (!images::find_program("srun")) {
     throw Error(Fault::machine, "--on slurm needs Slurm, and srun is not on PATH",
                 "Run reprobox on a cluster's login node, or leave out --on to run the trials here.");
   }
+  if (conditions.input) {
+    throw Error(Fault::input, "piped input cannot be given to trials on Slurm",
+                "Put it in a file and let the command read that, or add </dev/null.");
+  }
   // A missing grant is refused here, before any job is asked for.
-  require_grants(record.manifest, builder.context().grants);
+  require_grants(conditions.manifest, builder.context().grants);
   const Strings options = split(images::configured("slurm_options").value_or(""));
-  return std::make_unique<slurm::SlurmExecutor>(builder, record,
-                                                slurm::plan_seats(slurm::allocation_variables(), jobs, options));
+  return std::make_unique<slurm::SlurmExecutor>(builder, conditions,
+                                                slurm::plan_reservations(slurm::allocation_variables(), jobs, options));
 }
 
 }  // namespace reprobox

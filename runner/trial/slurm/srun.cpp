@@ -23,9 +23,9 @@ bool append_ready(int fd, std::string& text) {
 
 }  // namespace
 
-Srun::Srun(const Seat& seat, const Strings& worker_command) {
-  images::Call call{{"srun"}, seat.variables};
-  call.command.insert(call.command.end(), seat.options.begin(), seat.options.end());
+Srun::Srun(const Reservation& reservation, const Strings& worker_command) {
+  images::Call call{{"srun"}, reservation.variables};
+  call.command.insert(call.command.end(), reservation.options.begin(), reservation.options.end());
   call.command.insert(call.command.end(), worker_command.begin(), worker_command.end());
   std::array<int, 2> ends{};
   check(::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), "make a socket pair");

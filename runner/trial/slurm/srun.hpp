@@ -7,13 +7,13 @@
 
 #include "images/client/child.hpp"
 #include "runner/trial/slurm/messages.hpp"
-#include "runner/trial/slurm/seats.hpp"
+#include "runner/trial/slurm/reservations.hpp"
 
 namespace reprobox::slurm {
 
 class Srun {
  public:
-  Srun(const Seat& seat, const Strings& worker_command);
+  Srun(const Reservation& reservation, const Strings& worker_command);
 
   void send(const Json& message);
   // What to poll before the next exchange().

@@ -4,6 +4,7 @@
 #include <sys/file.h>
 #include <sys/utsname.h>
 
+#include "images/store/blob_batch.hpp"
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/interrupt.hpp"
 
@@ -61,12 +62,14 @@ void Supplies::add(const images::Store& store, const Strings& hashes) {
 void take_supplies(const fs::path& folder, const Strings& hashes, images::Store& store) {
   // Workers that share a node would otherwise all read the same files over the network.
   const Fd copying = store.lock("supplies");
+  images::BlobBatch blobs(store);
   for (const std::string& hash : hashes) {
     if (store.has_blob(hash) || !fs::exists(folder / hash)) continue;
-    if (store.add_file(folder / hash) != hash) {
+    if (blobs.add_file(folder / hash) != hash) {
       throw Error(Fault::machine, fmt::format("{} was damaged on its way to this node", (folder / hash).native()));
     }
   }
+  blobs.commit();
 }
 
 }  // namespace reprobox::slurm

@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "runner/formats/manifest/reader.hpp"
+#include "runner/formats/record/new_record.hpp"
 #include "runner/trial/slurm/messages.hpp"
 #include "runner/trial/slurm/node_folder.hpp"
 #include "runner/trial/slurm/supplies.hpp"
@@ -99,7 +100,7 @@ class Slots {
       queue_.pop_front();
       lock.unlock();
       executor_.run({&next.second, 1}, [&](std::size_t, TrialResult result) {
-        replies_.send({.id = next.first, .outcome = std::move(result.outcome)});
+        replies_.send({.id = next.first, .outcome = std::move(result.outcome), .phase = result.phase});
       });
       lock.lock();
     }
@@ -113,7 +114,7 @@ class Slots {
   std::vector<std::jthread> threads_;
 };
 
-void follow_orders(Orders& orders, Replies& replies, const Briefing& briefing, images::Store& store, Slots& slots) {
+void follow_orders(Orders& orders, Replies& replies, const WorkerSetup& setup, images::Store& store, Slots& slots) {
   std::shared_ptr<const images::Pins> pins;
   while (const std::optional<Json> message = orders.next()) {
     auto order = message->get<Order>();
@@ -123,23 +124,23 @@ void follow_orders(Orders& orders, Replies& replies, const Briefing& briefing, i
     }
     if (order.pins) {
       pins = std::make_shared<const images::Pins>(std::move(*order.pins));
-      take_supplies(briefing.supplies, images::package_files(*pins), store);
+      take_supplies(setup.supplies, images::package_files(*pins), store);
     }
-    slots.add(order.id, {pins, std::move(order.environment), order.timeout, order.watch});
+    slots.add(order.id, {pins, std::move(order.environment), order.timeout, order.watch, order.removed});
   }
 }
 
-void work_on(const Briefing& briefing, Orders& orders, Replies& replies, const MakeLocalExecutor& make_executor) {
+void work_on(const WorkerSetup& setup, Orders& orders, Replies& replies, const MakeLocalExecutor& make_executor) {
   std::optional<NodeFolder> folder;
-  images::Store store(briefing.store ? fs::path(*briefing.store) : folder.emplace(fs::temp_directory_path()).store());
+  images::Store store(setup.store ? fs::path(*setup.store) : folder.emplace(fs::temp_directory_path()).store());
   sandbox::Launcher launcher;
-  images::Builder builder({.store = store, .launcher = launcher, .grants = {briefing.grants}, .offline = true});
-  Record record{.unconfined = briefing.unconfined, .manifest = read_resolved_manifest(briefing.manifest, "the orders")};
-  record.manifest.folder = briefing.folder;
-  take_supplies(briefing.supplies, stored_files(record.manifest), store);
-  const std::unique_ptr<Executor> executor = make_executor(builder, record);
-  Slots slots(briefing.slots, *executor, replies);
-  replies.guard([&] { follow_orders(orders, replies, briefing, store, slots); });
+  images::Builder builder({.store = store, .launcher = launcher, .grants = {setup.grants}, .offline = true});
+  Conditions conditions{read_resolved_manifest(setup.manifest, "the orders"), setup.mode};
+  conditions.manifest.folder = setup.folder;
+  take_supplies(setup.supplies, stored_files(conditions.manifest), store);
+  const std::unique_ptr<Executor> executor = make_executor(builder, conditions);
+  Slots slots(setup.slots, *executor, replies);
+  replies.guard([&] { follow_orders(orders, replies, setup, store, slots); });
   replies.stop();
 }
 
@@ -154,7 +155,7 @@ bool serve(const MakeLocalExecutor& make_executor) {
   }
   replies.send({.node = node, .host = this_host()});
   replies.guard([&] {
-    if (const std::optional<Json> briefing = orders.next()) work_on(*briefing, orders, replies, make_executor);
+    if (const std::optional<Json> setup = orders.next()) work_on(*setup, orders, replies, make_executor);
   });
   return !replies.troubled();
 }

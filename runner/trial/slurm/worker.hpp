@@ -4,13 +4,12 @@
 #include <functional>
 
 #include "images/build/builder.hpp"
-#include "runner/formats/record/record.hpp"
-#include "runner/trial/executor/trial.hpp"
+#include "runner/trial/executor/executor.hpp"
 
 namespace reprobox::slurm {
 
-// Gives the executor that runs a record's trials on this machine. Several threads call its run() at once.
-using MakeLocalExecutor = std::function<std::unique_ptr<Executor>(images::Builder&, const Record&)>;
+// Gives the executor that runs trials on this machine. Several threads call its run() at once.
+using MakeLocalExecutor = std::function<std::unique_ptr<Executor>(images::Builder&, const Conditions&)>;
 
 // Returns when the input ends or a signal arrives; false if it ended in trouble, which it has reported.
 bool serve(const MakeLocalExecutor& make_executor);

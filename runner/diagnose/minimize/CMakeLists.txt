@@ -1,1 +1,0 @@
-reprobox_module(USES runner_diagnose_bisect)

@@ -1,0 +1,1 @@
+reprobox_module(USES images_build images_mix runner_model runner_search runner_trial_judge)

@@ -1,0 +1,58 @@
+// A package's version, to the first bad release between the two sides'.
+#include <algorithm>
+
+#include "images/mix/versions.hpp"
+#include "runner/diagnose/refine/refiner.hpp"
+
+namespace reprobox {
+namespace {
+
+class Releases final : public OrderedRefiner {
+ public:
+  explicit Releases(const RefinerTools& tools) : tools_(tools) {}
+
+  std::optional<Json> smaller_fix() const override {
+    return safest() > 0 ? std::make_optional<Json>(releases_[*safest()]) : std::nullopt;
+  }
+
+ private:
+  std::size_t positions(const Subject& subject) override {
+    Delta& delta = subject.delta;
+    const std::string good = version_in(delta.good);
+    const std::string bad = version_in(delta.bad);
+    delta.is_downgrade = tools_.builder.manager(delta.id.manager()).compare(bad, good) < 0;
+    if (releases_.empty()) {
+      releases_ = images::releases_between(tools_.builder, *subject.with.pins, delta.id.text(), good, bad);
+      releases_.insert(releases_.begin(), good);
+      releases_.push_back(bad);
+    }
+    return releases_.size();
+  }
+
+  std::string value_at(std::size_t position) const override { return releases_[position]; }
+
+  std::optional<std::size_t> position_of(const std::string& value) const override {
+    const auto found = std::ranges::find(releases_, value);
+    return found == releases_.end() ? std::nullopt : std::optional<std::size_t>(found - releases_.begin());
+  }
+
+  Trial trial(const Subject& subject, std::size_t position) override {
+    Trial trial = subject.with;
+    trial.pins = std::make_shared<images::Pins>(images::with_version(
+        tools_.builder, *trial.pins, subject.delta.id.text(), releases_[position], tools_.manifest.own.request));
+    return trial;
+  }
+
+  RefinerTools tools_;
+  Strings releases_;  // from the good side's to the bad side's
+};
+
+}  // namespace
+
+std::unique_ptr<Refiner> release_refiner(const Delta& delta, const RefinerTools& tools) {
+  const bool changes_version = delta.id.is_package() && !delta.good.is_null() && !delta.bad.is_null() &&
+                               version_in(delta.good) != version_in(delta.bad);
+  return changes_version ? std::make_unique<Releases>(tools) : nullptr;
+}
+
+}  // namespace reprobox

@@ -1,0 +1,29 @@
+// The part of a search that a trial belongs to.
+#pragma once
+
+#include <cstddef>
+
+#include "runner/model/delta_id.hpp"
+
+namespace reprobox {
+
+struct Stage {
+  enum class Kind {
+    deltas,     // the search over the differences; a trial's mix has a digit for each
+    parts,      // the same with each item of some lists as a difference
+    further,    // the search for a failure that shows once the causes so far are taken back; mixes as in `deltas`
+    tests,      // the search for failing tests that no cause so far explains; mixes as in `deltas`
+    items,      // within a list; a digit for each item that changed
+    versions,   // within a package; the mix is a version
+    fix,        // the bad side with a fix; the mix tells one candidate from another
+    mechanism,  // a test of a sentence on how the cause works; the mix is the path that was removed
+  };
+
+  Kind kind = Kind::deltas;
+  DeltaId delta;          // the one that is narrowed
+  std::size_t cause = 0;  // the index of its cause, or of the further failure
+
+  auto operator<=>(const Stage&) const = default;
+};
+
+}  // namespace reprobox

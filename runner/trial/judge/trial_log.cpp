@@ -1,0 +1,218 @@
+#include "runner/trial/judge/trial_log.hpp"
+
+#include <algorithm>
+
+#include "runner/model/record.hpp"
+#include "sandbox/base/error.hpp"
+#include "sandbox/base/progress.hpp"
+
+namespace reprobox {
+namespace {
+
+// Each holds up to 256 KiB of output.
+constexpr std::size_t most_unresolved_kept = 200;
+
+// A long log of a large test suite must stay small enough to share.
+Failure brief(Failure failure) {
+  failure.excerpt.clear();
+  if (failure.tests.size() > most_logged_tests) failure.tests.resize(most_logged_tests);
+  for (FailedTest& test : failure.tests) test = {.name = test.name};
+  failure.message = printable_line(failure.message, 300);
+  return failure;
+}
+
+}  // namespace
+
+TrialLog::TrialLog(Judge& judge, std::vector<LoggedTrial>& entries, LogWriter writer, Stage failing_stage,
+                   std::string failing_mix)
+    : judge_(judge),
+      entries_(entries),
+      writer_(std::move(writer)),
+      failing_stage_(std::move(failing_stage)),
+      failing_mix_(std::move(failing_mix)) {}
+
+TrialLog TrialLog::under(Judge& judge, Stage failing_stage, std::string failing_mix) const {
+  return {judge, entries_, writer_, std::move(failing_stage), std::move(failing_mix)};
+}
+
+std::vector<Verdict> TrialLog::ask(const Stage& stage, const std::vector<Question>& questions) {
+  if (is_out_of_time()) return {};
+  std::vector<Trial> trials;
+  std::vector<bool> hurried;
+  std::vector<bool> is_runnable;
+  for (const Question& question : questions) {
+    try {
+      trials.push_back(question.trial());
+      hurried.push_back(question.hurried);
+      is_runnable.push_back(true);
+    } catch (const Error& error) {
+      if (error.fault() != Fault::environment || question.is_good_side) throw;
+      is_runnable.push_back(false);
+    }
+  }
+  const std::vector<JudgedTrial> results = judge_.run(trials, hurried);
+  std::vector<Verdict> verdicts;
+  for (std::size_t i = 0, next = 0; i < questions.size() && (!is_runnable[i] || next < results.size()); ++i) {
+    const JudgedTrial& judged = is_runnable[i] ? results[next] : JudgedTrial();
+    if (questions[i].is_good_side) require_built(judged.result);
+    add(stage, questions[i], judged);
+    if (judged.failure && judged.verdict == Verdict::unresolved && unresolved_.size() < most_unresolved_kept) {
+      unresolved_.push_back({stage, questions[i].mix, trials[next], judged.result});
+    }
+    verdicts.push_back(judged.verdict);
+    if (is_runnable[i]) ++next;
+  }
+  const bool had_changed = std::exchange(has_changed_, false);
+  if (judge_.take_revision()) judge_again();
+  for (const JudgedTrial& extra : judge_.take_extra_runs()) add(failing_stage_, {failing_mix_}, extra);
+  // A pass that took about as long as an earlier trial was allowed to shows that that one may have been no hang.
+  const Seconds slowest = judge_.slowest_pass();
+  strike_out([&](const LoggedTrial& trial) { return trial.cut_short && trial.seconds < 2 * slowest; });
+  if (has_changed_) verdicts.clear();
+  has_changed_ |= had_changed;
+  return verdicts;
+}
+
+void TrialLog::add(const Stage& stage, const Question& question, const JudgedTrial& judged) {
+  LoggedTrial entry = logged(stage, question.mix, judged);
+  if (question.is_good_side && judged.failure) entry.failure->excerpt = judged.failure->excerpt;
+  if (judged.verdict == Verdict::pass) {
+    if (question.is_good_side && !good_stdout_) good_stdout_ = judged.result.outcome.out_sha256;
+    entry.other_stdout = good_stdout_ && good_stdout_ != judged.result.outcome.out_sha256;
+  }
+  writer_.append(entries_.emplace_back(std::move(entry)));
+}
+
+// A trial may have differed from the failing side only in output that has since turned out to be harmless.
+void TrialLog::judge_again() {
+  const std::size_t changed = std::erase_if(unresolved_, [&](const Unresolved& earlier) {
+    const auto entry = std::ranges::find_if(entries_, [&](const LoggedTrial& trial) {
+      return trial.verdict == Verdict::unresolved && trial.mix == earlier.mix && trial.stage == earlier.stage;
+    });
+    if (entry == entries_.end()) return false;
+    const std::optional<JudgedTrial> judged = judge_.judge(earlier.trial, earlier.result);
+    if (!judged || judged->verdict != Verdict::fail) return false;
+    entry->verdict = Verdict::fail;
+    return true;
+  });
+  if (changed == 0) return;
+  has_changed_ = true;
+  writer_.rewrite();
+}
+
+void TrialLog::strike_out(const std::function<bool(const LoggedTrial&)>& is_doubtful) {
+  if (std::erase_if(entries_, is_doubtful) == 0) return;
+  has_changed_ = true;
+  writer_.rewrite();
+}
+
+std::optional<bool> TrialLog::passes(const Stage& stage, const Question& question, std::size_t runs) {
+  while (true) {
+    const std::vector<LoggedTrial> past = entries(stage, question.mix);
+    if (std::ranges::any_of(past, [](const LoggedTrial& trial) { return trial.verdict != Verdict::pass; }))
+      return false;
+    if (past.size() >= runs) return true;
+    if (is_stopped()) return std::nullopt;
+    ask(stage, {question});
+  }
+}
+
+std::optional<Verdict> TrialLog::verdict_on(const Stage& stage, const Question& question) {
+  passes(stage, question);
+  const std::vector<LoggedTrial> past = entries(stage, question.mix);
+  if (tally(stage, question.mix).failures > 0) return Verdict::fail;
+  return past.empty() ? std::nullopt : std::optional(past.back().verdict);
+}
+
+std::optional<Failure> TrialLog::learn_failure(const Question& question) {
+  std::optional<Trial> trial;
+  try {
+    trial = question.trial();
+  } catch (const Error& error) {
+    if (error.fault() != Fault::environment) throw;
+    return std::nullopt;
+  }
+  std::vector<JudgedTrial> results = judge_.run({*trial});
+  if (results.empty()) return std::nullopt;
+  JudgedTrial& judged = results[0];
+  add(failing_stage_, question, judged);
+  if (judged.verdict != Verdict::fail) return std::nullopt;
+  if (judge_.traces_failures()) judge_.trace_failing_side(*trial, judged.result.outcome);
+  judged.failure->signal = judged.result.outcome.signal;
+  return judged.failure;
+}
+
+search::Problem TrialLog::resumed(const Stage& stage, search::Problem problem) const {
+  problem.width = judge_.runner().width();
+  for (search::Observation& seen : observations(stage)) {
+    if (seen.mix.size() == problem.priors.size()) problem.known.push_back(std::move(seen));
+  }
+  return problem;
+}
+
+search::Oracle TrialLog::oracle(const Stage& stage, const QuestionFor& question_for) {
+  return [this, stage, question_for](std::span<const search::Probe> probes, const search::Progress& state) {
+    const TrialRunner& runner = judge_.runner();
+    const double rounds = std::max(1.0, static_cast<double>(runner.count()) / static_cast<double>(runner.width()));
+    progress::status(fmt::format("{} so far; {} left; about {} to go", counted(runner.count(), "trial"),
+                                 counted(state.suspects, "suspect"),
+                                 format_duration(runner.elapsed() / rounds * state.rounds_left)));
+    std::vector<Question> questions;
+    for (const search::Probe& probe : probes) questions.emplace_back(question_for(probe.mix)).hurried = !probe.confirms;
+    return ask(stage, questions);
+  };
+}
+
+void TrialLog::limit_time(std::optional<Seconds> time) {
+  clock_ = {};
+  time_limit_ = time;
+}
+
+std::vector<LoggedTrial> TrialLog::entries(const Stage& stage) const {
+  std::vector<LoggedTrial> found;
+  std::ranges::copy_if(entries_, std::back_inserter(found),
+                       [&](const LoggedTrial& trial) { return trial.stage == stage; });
+  return found;
+}
+
+std::vector<LoggedTrial> TrialLog::entries(const Stage& stage, const std::string& mix) const {
+  std::vector<LoggedTrial> found;
+  std::ranges::copy_if(entries_, std::back_inserter(found),
+                       [&](const LoggedTrial& trial) { return trial.mix == mix && trial.stage == stage; });
+  return found;
+}
+
+std::vector<search::Observation> TrialLog::observations(const Stage& stage) const {
+  std::vector<search::Observation> found;
+  for (const LoggedTrial& trial : entries_) {
+    if (trial.stage == stage) found.push_back({mix_of_text(trial.mix), trial.verdict, trial.cut_short});
+  }
+  return found;
+}
+
+Tally TrialLog::tally(const Stage& stage, const std::string& mix) const {
+  Tally tally;
+  for (const LoggedTrial& trial : entries(stage, mix)) {
+    if (trial.verdict != Verdict::unresolved) ++tally.runs;
+    if (trial.verdict == Verdict::fail) ++tally.failures;
+  }
+  return tally;
+}
+
+LoggedTrial logged(const Stage& stage, const std::string& mix, const JudgedTrial& judged) {
+  const sandbox::Outcome& outcome = judged.result.outcome;
+  const bool ran = outcome.kind != sandbox::Kind::error;
+  const bool started = ran && judged.result.phase == Phase::script;
+  LoggedTrial trial{stage,
+                    mix,
+                    judged.verdict,
+                    started ? outcome_words(outcome) : "not built",
+                    outcome.duration,
+                    judged.cut_short,
+                    judged.result.node,
+                    ran};
+  if (judged.failure) trial.failure = brief(*judged.failure);
+  return trial;
+}
+
+}  // namespace reprobox

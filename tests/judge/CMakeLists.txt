@@ -1,0 +1,1 @@
+reprobox_tests(USES runner_trial_judge)
