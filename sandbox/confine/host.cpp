@@ -1,12 +1,15 @@
 #include "sandbox/confine/host.hpp"
 
 #include <linux/magic.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
 #include <sys/utsname.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "sandbox/base/error.hpp"
+#include "sandbox/base/fd.hpp"
 #include "sandbox/base/text.hpp"
 #include "sandbox/base/units.hpp"
 #include "sandbox/spec/spec.hpp"
@@ -28,6 +31,12 @@ bool kernel_at_least(unsigned major, unsigned minor) {
 bool is_real_root() {
   struct stat status {};
   return ::stat("/proc/version", &status) < 0 || status.st_uid == ::geteuid();
+}
+
+// Only such a process may set a trusted attribute. A file from memfd_create needs no mount.
+bool is_privileged() {
+  const Fd file(::memfd_create("probe", MFD_CLOEXEC));
+  return ::fsetxattr(file.get(), "trusted.reprobox", "y", 1, 0) == 0;
 }
 
 // Before Linux 6.14 root would set the host's. It is too coarse for a small limit.

@@ -17,6 +17,9 @@ bool kernel_at_least(unsigned major, unsigned minor);
 // Whether the kernel takes this user for the owner of its own files, whatever a namespace calls the user.
 bool is_real_root();
 
+// Whether this process has root's rights over the host itself, and not only over a namespace.
+bool is_privileged();
+
 // The kernel exempts root from RLIMIT_NPROC. Whether the sandbox's kernel.pid_max can keep this limit instead.
 bool pid_max_can_limit(std::uint64_t processes);
 

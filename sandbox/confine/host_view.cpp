@@ -2,14 +2,15 @@
 
 #include <sys/stat.h>
 #include <sys/statvfs.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
+#include <set>
 #include <utility>
 
 #include "sandbox/base/error.hpp"
 #include "sandbox/confine/copies.hpp"
 #include "sandbox/confine/entries.hpp"
+#include "sandbox/confine/host.hpp"
 #include "sandbox/confine/mounts.hpp"
 
 namespace reprobox::sandbox {
@@ -46,7 +47,7 @@ HostView::HostView(const Spec& spec, fs::path writes, std::map<fs::path, std::st
       writes_(std::move(writes)),
       mounts_(std::move(mounts)),
       uppers_(spec, all_ids),
-      privileged_(::setxattr(writes_.c_str(), "trusted.reprobox", "", 0, 0) == 0),
+      privileged_(is_privileged()),
       room_for_folders_(largest_own_part) {}
 
 fs::path HostView::new_name() { return writes_ / std::to_string(names_++); }

@@ -124,8 +124,8 @@ void forbid_user_namespaces() {
   rules.load();
 }
 
-Fd hold_calls(const std::vector<HeldCall>& calls) {
-  Rules rules(SCMP_ACT_NOTIFY);
+Fd hold_calls(const std::vector<HeldCall>& calls, OtherConventions others) {
+  Rules rules(others == OtherConventions::held ? SCMP_ACT_NOTIFY : SCMP_ACT_ALLOW);
   for (const HeldCall& call : calls) {
     const std::optional<int> number = syscall_number(call.name);
     if (!number) continue;

@@ -22,8 +22,11 @@ struct HeldCall {
   unsigned any_of_bits = 0;  // if not 0, the call is held only when `argument` has one of them
 };
 
-// These calls, and all of a 32-bit program's, wait for an answer on the descriptor that is returned.
-Fd hold_calls(const std::vector<HeldCall>& calls);
+// What becomes of all the calls of a 32-bit program.
+enum class OtherConventions { held, allowed };
+
+// These calls wait for an answer on the descriptor that is returned. The caller has no_new_privs or CAP_SYS_ADMIN.
+Fd hold_calls(const std::vector<HeldCall>& calls, OtherConventions others);
 
 // The calls that a Spec wants to fail or to be faked.
 class SpecFilter {

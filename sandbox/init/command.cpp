@@ -14,6 +14,7 @@
 #include "sandbox/base/error.hpp"
 #include "sandbox/confine/affinity.hpp"
 #include "sandbox/confine/capabilities.hpp"
+#include "sandbox/confine/host.hpp"
 #include "sandbox/trace/follow.hpp"
 
 namespace reprobox::sandbox {
@@ -60,9 +61,11 @@ Command::Command(const Job& job, std::array<Fd, 3> streams, const std::vector<Fd
     filter_.emplace(job.spec);
   }
   if (job.in_copy) guard_.emplace(writable_in_copy(job));
+  if (job.spec.mode == Mode::throw_away && !job.in_copy && !is_privileged()) mover_.emplace();
   pid_ = check(::fork(), "start the command");
   if (pid_ == 0) become_command(streams);
   if (guard_) guard_->start();
+  if (mover_) mover_->start();
   failure_.write.reset();
   char ready = 0;
   // A tracer can attach only once the process has made itself dumpable.
@@ -71,7 +74,8 @@ Command::Command(const Job& job, std::array<Fd, 3> streams, const std::vector<Fd
 
 void Command::release() { hold_.write.reset(); }
 
-void Command::check_started() const {
+void Command::finish(std::vector<Missing>& missing) {
+  if (guard_) guard_->finish(missing);
   std::array<char, 1024> text{};
   std::string_view reason(text.data(), read_some(failure_.read.get(), text.data(), text.size()));
   if (reason.starts_with('\0')) reason.remove_prefix(1);
@@ -90,12 +94,10 @@ void Command::become_command(const std::array<Fd, 3>& streams) {
     read_some(hold_.read.get(), &nothing, 1);
     join_streams(streams);
     check(::chdir(spec.folder.c_str()), "enter {}", spec.folder);
-    // A call that the guard holds would pass a tracer's filter by, so there the tracer stops at every call.
-    if (guard_) {
-      guard_->submit();
-    } else {
-      prepare_to_be_followed(spec.watch);
-    }
+    if (guard_) guard_->submit();
+    if (mover_) mover_->submit();
+    // A call that is held would pass a tracer's filter by. Without one, the tracer stops at every call.
+    if (!guard_ && !mover_) prepare_to_be_followed(spec.watch);
     if (spec.mode == Mode::sandbox) lock_down();
   } catch (const std::exception& error) {
     std::ignore = ::write(failure_.write.get(), error.what(), std::strlen(error.what()));

@@ -9,6 +9,7 @@
 #include "sandbox/base/fd.hpp"
 #include "sandbox/confine/limits.hpp"
 #include "sandbox/confine/syscalls.hpp"
+#include "sandbox/init/folder_mover.hpp"
 #include "sandbox/init/job.hpp"
 #include "sandbox/init/write_guard.hpp"
 #include "sandbox/spec/missing.hpp"
@@ -23,8 +24,8 @@ class Command {
   pid_t pid() const { return pid_; }
   void release();
 
-  // Once the process has ended: throws if it gave up before it could execute the command.
-  void check_started() const;
+  // Once every process has ended. Throws if the first gave up before it could execute the command.
+  void finish(std::vector<Missing>& missing);
 
  private:
   [[noreturn]] void become_command(const std::array<Fd, 3>& streams);
@@ -36,6 +37,7 @@ class Command {
   std::optional<ResourceLimits> limits_;
   std::optional<SpecFilter> filter_;
   std::optional<WriteGuard> guard_;
+  std::optional<FolderMover> mover_;
   Pipe hold_ = make_pipe();
   Pipe failure_ = make_pipe();
   pid_t pid_ = -1;

@@ -34,24 +34,16 @@ struct GuardedCall {
 const std::vector<GuardedCall>& call_table() {
   static const std::vector<GuardedCall> table = [] {
     using enum Naming;
-    std::vector<GuardedCall> calls{{"open", ChangeKind::content, path, 0, 1},
-                                   {"openat", ChangeKind::content, path_at, 0, 2},
-                                   {"openat2", ChangeKind::content, path_at},
-                                   {"creat", ChangeKind::content, path},
-                                   {"fchmodat2", ChangeKind::unseen, path_at, 0, 3},
-                                   {"fchownat", ChangeKind::unseen, path_at, 0, 4},
-                                   {"utimensat", ChangeKind::unseen, path_at, 0, 3},
-                                   {"utimensat_time64", ChangeKind::unseen, path_at, 0, 3},
-                                   {"setxattrat", ChangeKind::unseen, path_at, 0, 2},
-                                   {"removexattrat", ChangeKind::unseen, path_at, 0, 2},
-                                   {"file_setattr", ChangeKind::unseen, path_at, 0, 4},
-                                   {"rename", ChangeKind::name, link, 1},
-                                   {"renameat", ChangeKind::name, link_at, 2},
-                                   {"renameat2", ChangeKind::name, link_at, 2},
-                                   {"link", ChangeKind::fresh_name, link, 1},
-                                   {"linkat", ChangeKind::fresh_name, link_at, 2},
-                                   {"mknod", ChangeKind::fresh_name, link},
-                                   {"mknodat", ChangeKind::fresh_name, link_at}};
+    std::vector<GuardedCall> calls{
+        {"open", ChangeKind::content, path, 0, 1},           {"openat", ChangeKind::content, path_at, 0, 2},
+        {"openat2", ChangeKind::content, path_at},           {"creat", ChangeKind::content, path},
+        {"fchmodat2", ChangeKind::unseen, path_at, 0, 3},    {"fchownat", ChangeKind::unseen, path_at, 0, 4},
+        {"utimensat", ChangeKind::unseen, path_at, 0, 3},    {"utimensat_time64", ChangeKind::unseen, path_at, 0, 3},
+        {"setxattrat", ChangeKind::unseen, path_at, 0, 2},   {"removexattrat", ChangeKind::unseen, path_at, 0, 2},
+        {"file_setattr", ChangeKind::unseen, path_at, 0, 4}, {"rename", ChangeKind::new_name, link, 1},
+        {"renameat", ChangeKind::new_name, link_at, 2},      {"renameat2", ChangeKind::new_name, link_at, 2},
+        {"link", ChangeKind::fresh_name, link, 1},           {"linkat", ChangeKind::fresh_name, link_at, 2},
+    };
     const auto add = [&](ChangeKind kind, Naming naming, std::initializer_list<const char*> names) {
       for (const char* name : names) calls.push_back({name, kind, naming});
     };
@@ -60,8 +52,10 @@ const std::vector<GuardedCall>& call_table() {
     add(ChangeKind::unseen, link, {"lchown", "lchown32", "lsetxattr", "lremovexattr"});
     add(ChangeKind::unseen, descriptor, {"fchmod", "fchown", "fchown32", "fsetxattr", "fremovexattr"});
     add(ChangeKind::unseen, path_at, {"fchmodat", "futimesat"});
-    add(ChangeKind::name, link, {"unlink", "rename"});
-    add(ChangeKind::name, link_at, {"unlinkat", "renameat", "renameat2"});
+    add(ChangeKind::old_name, link, {"unlink", "rename"});
+    add(ChangeKind::old_name, link_at, {"unlinkat", "renameat", "renameat2"});
+    add(ChangeKind::fresh_name, link, {"mknod", "mkdir"});
+    add(ChangeKind::fresh_name, link_at, {"mknodat", "mkdirat"});
     return calls;
   }();
   return table;
@@ -91,6 +85,7 @@ std::optional<fs::path> name_given(const seccomp_notif& held, const GuardedCall&
 
 // Empty for a pipe, a socket's descriptor or a file that has been removed.
 fs::path real_place(const fs::path& name, bool follow) {
+  if (!name.has_filename() && name.has_relative_path()) return real_place(name.parent_path(), true);
   const Fd file(::open(name.c_str(), O_PATH | O_CLOEXEC | (follow ? 0 : O_NOFOLLOW)));
   std::error_code absent;
   if (!file) {

@@ -17,7 +17,8 @@ struct FileChange {
   enum class Kind {
     unseen,      // Landlock may not see it: mode, owner, times, extended attributes or length
     content,     // the file is opened for writing, and perhaps made
-    name,        // the name is removed or replaced
+    old_name,    // the name is removed
+    new_name,    // the name is made or replaced
     fresh_name,  // the name is made, and the call fails if it is taken
   };
   Kind kind;

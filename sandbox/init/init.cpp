@@ -64,7 +64,7 @@ void run_command(const Channel& channel, const Job& job, const std::vector<Fd>& 
   }
   outcome.duration = stopwatch.elapsed();
   kill_descendants();
-  command.check_started();
+  command.finish(outcome.missing);
   judge(status, outcome);
 }
 

@@ -6,11 +6,10 @@
 #pragma once
 
 #include <set>
-#include <thread>
 #include <utility>
 
-#include "sandbox/init/channel.hpp"
-#include "sandbox/init/guarded_calls.hpp"
+#include "sandbox/init/call_listener.hpp"
+#include "sandbox/spec/missing.hpp"
 
 namespace reprobox::sandbox {
 
@@ -18,25 +17,22 @@ class WriteGuard {
  public:
   // Made before the command's process is. `writable` is free of links.
   explicit WriteGuard(Strings writable) : writable_(std::move(writable)) {}
-  WriteGuard(const WriteGuard&) = delete;
-  WriteGuard& operator=(const WriteGuard&) = delete;
-  // Removes what the command left in /dev/shm.
-  ~WriteGuard();
 
   // In the command's process.
   void submit() const;
   // In the init, once that process exists.
   void start();
+  // Once the command has ended. Removes what it left in /dev/shm, and says if it was refused a write.
+  void finish(std::vector<Missing>& missing);
 
  private:
-  void answer_calls();
   bool allows(const FileChange& change);
+  void note_refusal(const fs::path& path);
 
   Strings writable_;
-  std::pair<Channel, Channel> handover_ = Channel::make_pair();
-  Pipe stop_ = make_pipe();
   std::set<fs::path> shared_memory_;  // the names that the command has made there
-  std::thread thread_;
+  fs::path first_refused_folder_;
+  CallListener listener_;
 };
 
 }  // namespace reprobox::sandbox

@@ -1,5 +1,7 @@
 #include "sandbox/launch/folder_copy.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cctype>
 
@@ -80,13 +82,25 @@ FolderCopy::FolderCopy(const Spec& spec)
   spec_.folder = prefix_ / folder.relative_path();
   if (!fs::exists(spec_.folder)) make_folders(resolve_in(prefix_, folder));
 
-  const fs::path temporary = prefix_ / "reprobox-tmp";
-  make_folder(temporary, 0700);
-  std::erase_if(spec_.variables, [](const std::string& variable) { return variable.starts_with("TMPDIR="); });
   for (Strings* texts : {&spec_.variables, &spec_.command}) {
     for (std::string& text : *texts) text = moved(text);
   }
-  spec_.variables.push_back("TMPDIR=" + temporary.native());
+  give_temporary_folder();
+}
+
+// A TMPDIR that cannot be written stays, since it may be what the command fails on.
+void FolderCopy::give_temporary_folder() {
+  const std::string key = "TMPDIR=";
+  const auto is_tmpdir = [&](const std::string& variable) { return variable.starts_with(key); };
+  const auto given = std::find_if(spec_.variables.begin(), spec_.variables.end(), is_tmpdir);
+  if (given != spec_.variables.end() && *given != key) {
+    const fs::path folder = fs::path(spec_.folder) / given->substr(key.size());
+    if (is_beneath(folder, prefix_) || ::access(folder.c_str(), W_OK) < 0) return;
+  }
+  const fs::path temporary = prefix_ / "reprobox-tmp";
+  make_folder(temporary, 0700);
+  std::erase_if(spec_.variables, is_tmpdir);
+  spec_.variables.push_back(key + temporary.native());
 }
 
 // Makes real folders above `target`, and frees its name.

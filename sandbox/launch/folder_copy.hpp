@@ -28,6 +28,7 @@ class FolderCopy {
  private:
   void make_room_for(const fs::path& target) const;
   void copy(const fs::path& source, const fs::path& target) const;
+  void give_temporary_folder();
   std::string moved(const std::string& text) const;
 
   TemporaryFolder folder_;

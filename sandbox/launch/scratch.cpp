@@ -12,9 +12,9 @@ namespace reprobox::sandbox {
 namespace {
 
 // Such a file is on a tmpfs, and needs no mount.
-bool memory_holds(const char* attribute) {
+bool memory_holds_user_attributes() {
   const Fd file(::memfd_create("probe", MFD_CLOEXEC));
-  return ::fsetxattr(file.get(), attribute, "y", 1, 0) == 0;
+  return ::fsetxattr(file.get(), "user.reprobox", "y", 1, 0) == 0;
 }
 
 bool can_hold_an_overlay(const fs::path& folder) {
@@ -29,7 +29,7 @@ std::optional<TemporaryFolder> disk_for_writes(const Spec& spec, const std::func
                                                std::vector<Missing>& missing) {
   const bool sandbox = spec.mode == Mode::sandbox;
   if (spec.mode == Mode::in_place || (sandbox && spec.keep_writes_in)) return std::nullopt;
-  const bool marks_fit = memory_holds("user.reprobox") || (!sandbox && memory_holds("trusted.reprobox"));
+  const bool marks_fit = memory_holds_user_attributes() || (!sandbox && is_privileged());
   const bool limits_memory = sandbox && spec.limits.memory != unlimited;
   // Only tmpfs can be made to run full at a chosen size.
   const bool limits_disk = sandbox && spec.limits.disk < Limits{}.disk;

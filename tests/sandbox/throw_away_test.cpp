@@ -201,6 +201,22 @@ TEST_P(ThrownAway, AFolderThatAGroupSharesCanBeWritten) {
   output_here("echo x >>notes; echo x >>build/deep/a.o; touch build/deep/b.o; rm -r build");
 }
 
+TEST_P(ThrownAway, AFolderCanBeRenamed) {
+  EXPECT_EQ(output_here("attempt rename build old; attempt rename old/deep/ deeper; ls; cat deeper/a.o"),
+            "ok\nok\ndeeper\nnotes\nold\nmine\n");
+}
+
+TEST_P(ThrownAway, OnlyARefusedWriteIsReported) {
+  const auto refusal = Contains(HasSubstr("refused a write"));
+  EXPECT_THAT(sentences(run_here("mkdir -p $PWD/a/b; rm -f ~/absent; echo x >/dev/null").missing), Not(refusal));
+  EXPECT_EQ(testing::Value(sentences(run_here("mkdir ~/cache").missing), refusal), in_copy());
+}
+
+TEST_P(ThrownAway, ABrokenTmpdirStaysBroken) {
+  spec.variables.emplace_back("TMPDIR=/no such folder");
+  EXPECT_EQ(run_here("mktemp").kind, Kind::fail);
+}
+
 TEST_P(ThrownAway, FilesKeepTheirTimesAndModes) {
   fs::last_write_time(work / "notes", fs::last_write_time(work / "build/deep/a.o") - std::chrono::hours(1));
   fs::permissions(work / "notes", fs::perms(0750));
