@@ -25,10 +25,22 @@ bool has_removable_entries(const std::string& type) {
   return types.contains(type);
 }
 
+// `touch /dev/null` needs a writable mount, through which its owner must not be able to change the real one.
+void show_null_device(const fs::path& target) {
+  struct stat null {};
+  check(::stat("/dev/null", &null), "find /dev/null");
+  if (::mknod("null", S_IFCHR | 0666, null.st_rdev) == 0) {
+    bind_tree("null", target, 0);
+  } else if (::geteuid() != 0 && null.st_uid != ::geteuid()) {
+    bind_tree("/dev/null", target, 0);
+  }
+}
+
 // `devices` is read-only, which keeps its nodes from being removed and not from being written.
 void show_kernel_files(const Fd& devices, const std::map<fs::path, std::string>& mounts, HostView& view) {
   const fs::path root = view_root;
   attach_tree(devices, root / "dev");
+  show_null_device(root / "dev/null");
   if (fs::is_directory(fs::symlink_status("/dev/shm"))) view.show("/dev/shm", root / "dev/shm");
   bind_tree("/proc", root / "proc", 0);
   if (!fs::is_directory("/sys")) return;

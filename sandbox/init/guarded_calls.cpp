@@ -116,6 +116,7 @@ std::optional<FileChange> change_by(const seccomp_notif& held, const GuardedCall
   // With an empty path the name is the descriptor's link in /proc, which stands for the file.
   follow |= change.path->parent_path() == fmt::format("/proc/{}/fd", held.pid);
   change.path = real_place(*change.path, follow);
+  if (change.path == "/dev/null" && contains(call.name, "utime")) return std::nullopt;  // scripts touch it
   return change;
 }
 

@@ -212,6 +212,13 @@ TEST_P(ThrownAway, OnlyARefusedWriteIsReported) {
   EXPECT_EQ(testing::Value(sentences(run_here("mkdir ~/cache").missing), refusal), in_copy());
 }
 
+TEST_P(ThrownAway, DevNullCanBeTouched) {
+  // Such a root may own the real one, and cannot make another.
+  const bool read_only = GetParam() == Who::root_without_mounts || GetParam() == Who::root_of_a_namespace;
+  EXPECT_EQ(output_here("echo x >/dev/null; test -c /dev/null; touch /dev/null || echo refused"),
+            read_only ? "refused\n" : "");
+}
+
 TEST_P(ThrownAway, ABrokenTmpdirStaysBroken) {
   spec.variables.emplace_back("TMPDIR=/no such folder");
   EXPECT_EQ(run_here("mktemp").kind, Kind::fail);
