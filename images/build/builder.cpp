@@ -5,6 +5,7 @@
 
 #include "images/apt/apt.hpp"
 #include "images/build/ecosystems.hpp"
+#include "images/pip/pip.hpp"
 #include "images/roots/roots.hpp"
 #include "sandbox/base/progress.hpp"
 #include "sandbox/confine/host.hpp"
@@ -22,6 +23,22 @@ bool has_package(const std::string& manager, const std::string& name, const Pins
 bool asks_for(const std::string& manager, const Request& request) {
   return request.specs.contains(manager) && !request.specs.at(manager).empty();
 }
+
+// What pip packages need of the system, and whoever lists them takes for granted.
+Strings apt_for_pip(Builder& builder, const Request& request, const Pins& pins) {
+  const auto lacks = [&](const std::string& in_conda, const std::string& in_apt) {
+    return !has_package("conda", in_conda, pins) && !has_package("apt", in_apt, pins);
+  };
+  Strings specs;
+  if (lacks("python", "python3") && root_lacks_python(builder.beneath("apt", pins))) specs.emplace_back("python3");
+  if (builds_with_git(request.specs.at("pip")) && lacks("git", "git") && is_made_of_debs(pins))
+    specs.emplace_back("git");
+  return specs;
+}
+
+// Such a failure may pass, and then the package tells what else it needs.
+bool is_provisional(const Pins& pins) { return std::ranges::any_of(packages_of(pins, "pip"), is_unbuilt); }
+bool is_provisional(const Packages& /*root*/) { return false; }
 
 // The sandbox would say the same, but only after the download.
 void expect_room_for_layers(Store& store) {
@@ -83,7 +100,8 @@ struct Builder::State {
     if (known && (context.offline || known->at("period") == current_period())) return known->at("answer").get<Answer>();
     try {
       Answer answer = find();
-      context.store.remember(question, {{"period", current_period()}, {"answer", answer}});
+      context.store.remember(question,
+                             {{"period", is_provisional(answer) ? Json() : current_period()}, {"answer", answer}});
       return answer;
     } catch (const Error& error) {
       if (!known || error.fault() == Fault::input || error.fault() == Fault::interrupt) throw;
@@ -102,11 +120,10 @@ struct Builder::State {
     };
     for (const std::string& name : manager_names()) {
       if (!asks_for(name, request)) continue;
-      if (name == "pip" && !has_package("conda", "python", pins) && !has_package("apt", "python3", pins) &&
-          root_lacks_python(builder.beneath("apt", pins))) {
-        Request with_python = request;
-        with_python.specs["apt"].emplace_back("python3");
-        add("apt", with_python);
+      if (const Strings more = name == "pip" ? apt_for_pip(builder, request, pins) : Strings{}; !more.empty()) {
+        Request with_more = request;
+        with_more.specs["apt"].insert(with_more.specs["apt"].end(), more.begin(), more.end());
+        add("apt", with_more);
       }
       add(name, request);
     }
@@ -229,6 +246,18 @@ Strings Builder::owners(const Pins& pins, const Strings& paths) {
       ids.push_back(name + ':' + owner);
   }
   return ids;
+}
+
+std::vector<SharedFiles> Builder::shared_files(const Pins& pins) {
+  prepare({&pins});
+  std::vector<SharedFiles> all;
+  for (const auto& [name, packages] : pins.packages) {
+    if (packages.empty()) continue;
+    for (const SharedFiles& files : manager(name).shared_files(packages, beneath(name, pins))) {
+      all.push_back({name + ':' + files.winner, name + ':' + files.loser, files.paths});
+    }
+  }
+  return all;
 }
 
 std::string read_arch(const std::string& arch) {

@@ -30,17 +30,19 @@ class Builder {
   // channels, indexes and URLs before anything is fetched. It asks for no grant and reads no file.
   void learn_sources(const Request& request);
 
-  // Recent answers come from the store unless `fresh`.
+  // Recent answers come from the store unless `fresh`. A source package that does not build is pinned all the same.
   Pins resolve(const Request& request, bool fresh = false);
   // Says how much there is to download, then gets what the store lacks.
   void fetch(const std::vector<Pins>& sides);
   // The same, but skips the files of layers that are built already, so it is quick enough for every run.
   void prepare(const std::vector<const Pins*>& sides);
-  // Fetches too. Any thread may call it.
+  // Fetches too. A source package that does not build is a BuildFailure. Any thread may call it.
   Image build(const Pins& pins);
 
   // Delta ids, such as conda:libopenblas, of the packages that hold these files.
   Strings owners(const Pins& pins, const Strings& paths);
+  // The files that one package overwrites of another, with both as delta ids.
+  std::vector<SharedFiles> shared_files(const Pins& pins);
 
  private:
   struct State;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "images/build/edited_sources.hpp"
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/sha256.hpp"
 
@@ -10,6 +11,7 @@ namespace {
 
 constexpr int lock_format = 1;
 constexpr std::size_t largest_lock = 32 * mebibyte;
+constexpr const char* rewrite = "Write it again with `reprobox lock`, or delete it.";
 
 // A hash for each part, since a spec may hold a private host or a password.
 Json fingerprint_of(const Request& request) {
@@ -37,17 +39,14 @@ void add_changes(const Json& locked, const Request& request, const Pins& pins, c
   }
 }
 
-}  // namespace
+struct LockFile {
+  std::string name;
+  Lock lock;
+  Json own_request;  // fingerprints
+  Json baseline_request;
+};
 
-std::string lock_file_text(const Lock& lock, const Request& own, const Request& baseline) {
-  Json document = lock;
-  document["format"] = lock_format;
-  document["requests"] = {{"own", fingerprint_of(own)}, {"baseline", fingerprint_of(baseline)}};
-  return json_text(document, 1) + '\n';
-}
-
-Lock read_lock_file(const fs::path& file, const Request& own, const Request& baseline) {
-  const std::string rewrite = "Write it again with `reprobox lock`, or delete it.";
+LockFile parse_lock_file(const fs::path& file) {
   Json document = parse_json(read_text_file(file, largest_lock), file.native());
   if (!document.contains("format") || !document["format"].is_number_unsigned() || document["format"] == 0) {
     throw Error(Fault::input, fmt::format("{} is not a reprobox lock: it has no format number", file.native()),
@@ -59,20 +58,61 @@ Lock read_lock_file(const fs::path& file, const Request& own, const Request& bas
                             json_text(document["format"])),
                 "Upgrade reprobox.");
   }
-  Lock lock;
+  LockFile read{.name = file};
   try {
-    document.get_to(lock);
+    document.get_to(read.lock);
   } catch (const Error& error) {
     throw Error(error.fault(), fmt::format("{}: {}", file.native(), error.what()), error.remedy());
   }
   Json requests = document["requests"].is_object() ? document["requests"] : Json::object();
+  read.own_request = requests["own"];
+  read.baseline_request = requests["baseline"];
+  return read;
+}
+
+void expect_current(const LockFile& file, const Request& own, const Request& baseline) {
+  const Lock& lock = file.lock;
   Strings changes;
-  add_changes(requests["own"], own, lock.own, "", changes);
+  add_changes(file.own_request, own, lock.own, "", changes);
   if (changes.empty())
-    add_changes(requests["baseline"], baseline, lock.baseline.value_or(lock.own), "the baseline's ", changes);
+    add_changes(file.baseline_request, baseline, lock.baseline.value_or(lock.own), "the baseline's ", changes);
   if (!changes.empty()) {
-    throw Error(Fault::input,
-                fmt::format("{} is stale: {} changed since it was written", file.native(), listed(changes)), rewrite);
+    throw Error(Fault::input, fmt::format("{} is stale: {} changed since it was written", file.name, listed(changes)),
+                rewrite);
+  }
+}
+
+// The request with its folders as they were when it was locked, or as it is if something else has changed.
+Request as_locked(const Request& request, const Json& fingerprint, const Pins& pins) {
+  const auto is_locked = [&](const Request& earlier) { return fingerprint_of(earlier) == fingerprint; };
+  return with_earlier_sources(request, pins, is_locked).value_or(request);
+}
+
+}  // namespace
+
+std::string lock_file_text(const Lock& lock, const Request& own, const Request& baseline) {
+  Json document = lock;
+  document["format"] = lock_format;
+  document["requests"] = {{"own", fingerprint_of(own)}, {"baseline", fingerprint_of(baseline)}};
+  return json_text(document, 1) + '\n';
+}
+
+Lock read_lock_file(const fs::path& file, const Request& own, const Request& baseline) {
+  const LockFile read = parse_lock_file(file);
+  expect_current(read, own, baseline);
+  return read.lock;
+}
+
+Lock read_lock_file(Builder& builder, const fs::path& file, const Request& own, const Request& baseline) {
+  const LockFile read = parse_lock_file(file);
+  const Pins good_pins = read.lock.baseline.value_or(read.lock.own);
+  const Request locked_own = as_locked(own, read.own_request, read.lock.own);
+  const Request locked_baseline = as_locked(baseline, read.baseline_request, good_pins);
+  expect_current(read, locked_own, locked_baseline);
+  Lock lock = read.lock;
+  if (locked_own != own) lock.own = with_edited_sources(builder, own, lock.own, file);
+  if (own != baseline && (locked_own != own || locked_baseline != baseline)) {
+    lock.baseline = locked_baseline == baseline ? good_pins : with_edited_sources(builder, baseline, good_pins, file);
   }
   return lock;
 }

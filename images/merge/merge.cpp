@@ -13,7 +13,6 @@
 namespace reprobox::images {
 namespace {
 
-constexpr std::size_t most_unmerged = 64;
 constexpr std::ptrdiff_t most_large_packages = 32;
 
 // Rises in big steps, so that mixes of the same two sides nearly always agree on it.
@@ -59,7 +58,7 @@ Strings merged_layers(Store& store, const std::vector<PackageLayer>& packages) {
   std::map<std::uint64_t, std::vector<fs::path>> bins;
   Strings alone;
   for (const PackageLayer& package : packages) {
-    if (package.size >= large) {
+    if (package.size >= large || package.keeps_order) {
       alone.push_back(package.folder);
     } else {
       bins[bin_of(package.name, packages.size())].push_back(package.folder);

@@ -27,7 +27,7 @@ struct Change {
 };
 
 // More versions than this that can only move together are a stack that was rebuilt as a whole. Its backtraces end in
-// whichever shared library noticed the fault, and no one member's releases can be tried apart from the others'.
+// whichever shared library noticed the fault.
 constexpr std::ptrdiff_t most_versions_in_a_small_group = 8;
 
 // What goes on top of the root, and the root's packages where they are that manager's.

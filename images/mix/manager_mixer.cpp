@@ -47,8 +47,13 @@ ManagerMixer::ManagerMixer(Builder& builder, const std::string& manager, const R
       (good.pins.os != bad.pins.os || good.pins.arch != bad.pins.arch)) {
     good_fits_bad_ = bad_fits_good_ = false;
   }
-  if (!good_fits_bad_ || !bad_fits_good_) keep_own_changes();
-  if (!changes_.empty()) make_deltas(likely);
+  if (good_fits_bad_ && bad_fits_good_) {
+    tools_ = std::make_unique<BuildTools>(manager_, packages_of(good.pins, name_), packages_of(bad.pins, name_));
+  } else {
+    keep_own_changes();
+  }
+  installed_changes_ = changes_.size();
+  make_deltas(likely);
 }
 
 ManagerMixer::SpecsByName ManagerMixer::specs_by_name(const Request& request) const {
@@ -83,8 +88,43 @@ void ManagerMixer::keep_own_changes() {
   });
 }
 
+// A package that is both installed and a build tool is one change.
+Edges ManagerMixer::add_build_tools(Edges edges) {
+  if (!tools_ || tools_->changes().empty()) return edges;
+  std::map<std::string, std::size_t> index_of;
+  for (std::size_t index = 0; index < changes_.size(); ++index) index_of[changes_[index].name] = index;
+  for (const auto& [name, tool] : tools_->changes()) {
+    if (!index_of.try_emplace(name, changes_.size()).second) continue;
+    changes_.push_back({name, {.top = &tool.good}, {.top = &tool.bad}});
+  }
+  edges.resize(changes_.size());
+  for (const auto& [name, needed] : tools_->needs()) {
+    for (const std::string& other : needed) {
+      if (index_of.contains(name) && index_of.contains(other)) edges[index_of[name]].insert(index_of[other]);
+    }
+  }
+  return edges;
+}
+
+Strings ManagerMixer::built_with(const std::string& name) const {
+  return tools_ && tools_->changes().contains(name) ? tools_->changes().at(name).builds : Strings{};
+}
+
+bool ManagerMixer::only_builds(const std::string& name) const {
+  return std::any_of(changes_.begin() + static_cast<std::ptrdiff_t>(installed_changes_), changes_.end(),
+                     [&](const Change& change) { return change.name == name; });
+}
+
+Strings ManagerMixer::common_specs(const std::string& except) const {
+  Strings specs;
+  for (const auto& [name, lines] : bad_specs_) {
+    if (!name.empty() && name != except && !requests_differ(name)) append_specs(bad_specs_, name, specs);
+  }
+  return specs;
+}
+
 void ManagerMixer::make_deltas(const Strings& likely) {
-  Edges edges = dependencies_.needs(changes_);
+  Edges edges = add_build_tools(changes_.empty() ? Edges() : dependencies_.needs(changes_));
   if (!good_fits_bad_ || !bad_fits_good_) {
     // Between two packages that are both resolved again, the files of the two ends prove nothing.
     for (std::size_t index = 0; index < edges.size(); ++index) {
@@ -98,7 +138,9 @@ void ManagerMixer::make_deltas(const Strings& likely) {
     const Change& leader = changes_[likeliest(group.members, likely)];
     PackageDelta delta{.id = id_of(leader),
                        .good = shown_version(leader.good.installed(), leader.bad.installed()),
-                       .bad = shown_version(leader.bad.installed(), leader.good.installed())};
+                       .bad = shown_version(leader.bad.installed(), leader.good.installed()),
+                       .only_builds = only_builds(leader.name)};
+    for (const std::string& source : built_with(leader.name)) delta.builds.push_back(name_ + ":" + source);
     for (const std::size_t member : group.members) {
       delta_of_[member] = delta.id;
       if (&changes_[member] != &leader) delta.with.push_back(id_of(changes_[member]));
@@ -133,10 +175,19 @@ bool ManagerMixer::follows_bad(const Pins& beneath) const {
 
 void ManagerMixer::choose_files(const std::set<std::string>& applied, Pins& pins) const {
   std::vector<const Change*> made;
-  for (std::size_t index = 0; index < changes_.size(); ++index) {
+  for (std::size_t index = 0; index < installed_changes_; ++index) {
     if (applied.contains(delta_of_[index])) made.push_back(&changes_[index]);
   }
   apply_changes(made, name_, pins);
+}
+
+void ManagerMixer::choose_build_tools(const std::set<std::string>& applied, Pins& pins) const {
+  if (!pins.packages.contains(name_)) return;
+  std::set<std::string> changed;
+  for (std::size_t index = 0; index < changes_.size(); ++index) {
+    if (applied.contains(delta_of_[index])) changed.insert(changes_[index].name);
+  }
+  tools_->mix(changed, pins.packages[name_]);
 }
 
 void ManagerMixer::mix(const std::set<std::string>& applied, Pins& pins) const {
@@ -144,6 +195,7 @@ void ManagerMixer::mix(const std::set<std::string>& applied, Pins& pins) const {
       deltas_.begin(), deltas_.end(), [&](const PackageDelta& delta) { return applied.contains(delta.id); }));
   if (good_fits_bad_ && bad_fits_good_) {
     choose_files(applied, pins);
+    choose_build_tools(applied, pins);
     if (count == 0 || count == deltas_.size()) return;
     if (const auto breakage = dependencies_.breakage(pins)) throw Error(Fault::environment, *breakage);
     return;

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "images/mix/build_tools.hpp"
 #include "images/mix/dependencies.hpp"
 #include "images/mix/package_mixer.hpp"
 
@@ -30,6 +32,14 @@ class ManagerMixer {
   // The same, with no check and no resolving: whatever follows stays the good side's.
   void choose_files(const std::set<std::string>& applied, Pins& pins) const;
 
+  const std::string& manager() const { return name_; }
+  // The source packages for which the two sides differ in that build tool.
+  Strings built_with(const std::string& name) const;
+  // Whether they differ in nothing else of that name.
+  bool only_builds(const std::string& name) const;
+  // The specs that both sides have for the other packages.
+  Strings common_specs(const std::string& except) const;
+
  private:
   using SpecsByName = std::map<std::string, Strings>;  // options lie under the empty name
 
@@ -37,9 +47,11 @@ class ManagerMixer {
   bool requests_differ(const std::string& name) const;
   bool fits_both(const Change& change) const;
   void keep_own_changes();
+  Edges add_build_tools(Edges edges);
   void make_deltas(const Strings& likely);
   std::size_t likeliest(const Indices& members, const Strings& likely) const;
   std::string id_of(const Change& change) const { return name_ + ":" + change.name; }
+  void choose_build_tools(const std::set<std::string>& applied, Pins& pins) const;
   Packages resolve_mix(const std::set<std::string>& applied, const Pins& beneath) const;
 
   Builder& builder_;
@@ -52,8 +64,10 @@ class ManagerMixer {
   bool good_fits_bad_;
   bool bad_fits_good_;
   Dependencies dependencies_;
-  std::vector<Change> changes_;  // those that are deltas
-  Strings delta_of_;             // for each change, the id of its group
+  std::unique_ptr<BuildTools> tools_;  // null where packages follow, and their tools with them
+  std::vector<Change> changes_;        // those that are deltas; the ones to build tools alone come last
+  std::size_t installed_changes_ = 0;
+  Strings delta_of_;  // for each change, the id of its group
   Strings followers_;
   std::vector<PackageDelta> deltas_;
 };

@@ -4,6 +4,8 @@
 
 #include "images/apt/apt.hpp"
 #include "images/mix/manager_mixer.hpp"
+#include "images/mix/versions.hpp"
+#include "images/pins/stored_file.hpp"
 #include "sandbox/base/sha256.hpp"
 
 namespace reprobox::images {
@@ -82,6 +84,44 @@ struct PackageMixer::State {
     }
   }
 
+  const ManagerMixer& mixer_of(const std::string& id) const {
+    const auto found = std::ranges::find(managers, read_package_id(id).manager, &ManagerMixer::manager);
+    if (found == managers.end()) throw Error(Fault::input, "the two sides do not differ in " + id);
+    return *found;
+  }
+
+  // A version alone does not say which build is meant, nor find a file that only the good side has.
+  std::string spec_for(const PackageId& id, const std::string& version) const {
+    const Manager& manager = builder.manager(id.manager);
+    const PackagesByName installed = installed_in(good.pins, id.manager);
+    Package wanted{.name = id.name, .version = version.substr(0, version.find('='))};
+    const auto found = installed.find(id.name);
+    if (found == installed.end()) return manager.spec_of(wanted);
+    const Package& package = *found->second;
+    const bool is_own_file =
+        stored_file_in(manager.spec_of(package)) && std::ranges::count(local_files(bad.request), package.sha256) == 0;
+    wanted.details = package.details;
+    const bool is_that_file = package.version == wanted.version && (is_own_file || version != wanted.version);
+    return manager.spec_of(is_that_file ? package : wanted);
+  }
+
+  void add_pin(const std::string& id, const std::optional<std::string>& version, Request& request) const {
+    const PackageId package = read_package_id(id);
+    const ManagerMixer& mixer = mixer_of(id);
+    const Pin pin{.name = package.name,
+                  .spec = version ? spec_for(package, *version) : "",
+                  .installed = !mixer.only_builds(package.name),
+                  .builds = !mixer.built_with(package.name).empty()};
+    Strings& specs = request.specs[package.manager];
+    // The line for a project's folder does not name the package.
+    if (const Package* old = find_package(packages_of(bad.pins, package.manager), pin.name); old && pin.installed) {
+      std::erase_if(specs, [&](const std::string& spec) {
+        return !spec.starts_with('-') && contains(spec, "store:" + old->sha256);
+      });
+    }
+    specs = builder.manager(package.manager).pinned(specs, pin);
+  }
+
   void mix_root(const std::set<std::string>& applied, Pins& pins) const {
     if (!applied.contains("os") && !applied.contains("arch")) return;
     if (applied.contains("os")) pins.os = bad.pins.os;
@@ -96,6 +136,9 @@ PackageMixer::PackageMixer(Builder& builder, ResolvedSide good, ResolvedSide bad
   const Pins& from = state_->good.pins;
   const Pins& to = state_->bad.pins;
   if (from == to) return;
+  for (auto& [name, packages] : state_->bad.pins.packages) {
+    complete_unbuilt(builder.manager(name), packages_of(from, name), packages);
+  }
   if (from.os != to.os) state_->deltas.push_back({.id = "os", .good = from.os, .bad = to.os});
   if (images_differ(from, to)) state_->deltas.push_back({.id = "os", .good = image_name(from), .bad = image_name(to)});
   if (from.arch != to.arch) state_->deltas.push_back({.id = "arch", .good = from.arch, .bad = to.arch});
@@ -120,6 +163,29 @@ Pins PackageMixer::mix(const std::set<std::string>& applied) {
   state_->mix_root(own, pins);
   for (const ManagerMixer& manager : state_->managers) manager.mix(own, pins);
   return pins;
+}
+
+Pins PackageMixer::with_version(const Pins& pins, const std::string& id, const std::string& version) const {
+  const ManagerMixer& mixer = state_->mixer_of(id);
+  const std::string name = read_package_id(id).name;
+  return with_release(state_->builder, pins, id, version, state_->bad.request,
+                      {!mixer.only_builds(name), mixer.built_with(name), mixer.common_specs(name)});
+}
+
+ResolvedSide PackageMixer::fixed(const Fix& fix) const {
+  Request request = state_->bad.request;
+  for (const auto& [id, version] : fix) state_->add_pin(id, version, request);
+  return {request, state_->builder.resolve(request)};
+}
+
+Strings PackageMixer::pin_lines(const std::string& id, const std::string& version) const {
+  const std::string manager = read_package_id(id).manager;
+  Request request = state_->bad.request;
+  const Strings before = request.specs[manager];
+  state_->add_pin(id, version, request);
+  Strings lines = request.specs[manager];
+  std::erase_if(lines, [&](const std::string& line) { return std::ranges::count(before, line) > 0; });
+  return lines;
 }
 
 }  // namespace reprobox::images

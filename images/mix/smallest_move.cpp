@@ -41,14 +41,15 @@ std::set<std::string> all_users_of(const std::string& name, Users users) {
 // Finds a way to meet some specs by asking the client with looser and looser pins for everything else.
 class SmallestMove {
  public:
-  SmallestMove(Builder& builder, const Pins& pins, const std::string& manager, Strings specs)
+  SmallestMove(Builder& builder, const Pins& pins, const std::string& manager, Strings specs, Strings limits)
       : builder_(builder),
         pins_(pins),
         name_(manager),
         manager_(builder.manager(manager)),
         installed_(installed_in(pins, manager)),
         users_(users_in(manager_, installed_)),
-        specs_(std::move(specs)) {
+        specs_(std::move(specs)),
+        limits_(std::move(limits)) {
     for (const std::string& spec : specs_) targets_.insert(manager_.name_in(spec));
     targets_.erase("");
   }
@@ -91,7 +92,7 @@ class SmallestMove {
   }
 
   std::optional<Pins> attempt(const Strings& specs) const {
-    std::optional<Packages> packages = try_resolve_on(builder_, pins_, name_, specs);
+    std::optional<Packages> packages = try_resolve_on(builder_, pins_, name_, specs, "", packages_of(pins_, name_));
     if (!packages) return std::nullopt;
     Pins moved = trimmed(std::move(*packages));
     if (desertion(moved)) return std::nullopt;
@@ -101,6 +102,10 @@ class SmallestMove {
   // These keep their versions. The others may move, and go once nothing needs them.
   Strings holding(const std::set<std::string>& held) const {
     Strings specs = specs_;
+    for (const std::string& limit : limits_) {
+      const std::string name = manager_.name_in(limit);
+      if (installed_.contains(name) && !held.contains(name)) specs.push_back(limit);
+    }
     for (const Package& package : others()) {
       if (held.contains(package.name)) {
         specs.push_back(version_spec(manager_, package));
@@ -115,7 +120,7 @@ class SmallestMove {
   Pins with_fewest_moved() const {
     std::set<std::string> held;
     std::set<std::string> tried = targets_;
-    Pins best = trimmed(resolve_on(builder_, pins_, name_, holding(held)));
+    Pins best = trimmed(resolve_on(builder_, pins_, name_, holding(held), "", packages_of(pins_, name_)));
     if (const auto reason = desertion(best)) throw Error(Fault::environment, *reason);
     for (int count = 0; count < most_attempts_to_hold_back; ++count) {
       std::optional<std::string> next;
@@ -167,13 +172,15 @@ class SmallestMove {
   PackagesByName installed_;
   Users users_;
   Strings specs_;
+  Strings limits_;
   std::set<std::string> targets_;
 };
 
 }  // namespace
 
-Pins smallest_move(Builder& builder, const Pins& pins, const std::string& manager, const Strings& specs) {
-  return SmallestMove(builder, pins, manager, specs).find();
+Pins smallest_move(Builder& builder, const Pins& pins, const std::string& manager, const Strings& specs,
+                   const Strings& limits) {
+  return SmallestMove(builder, pins, manager, specs, limits).find();
 }
 
 }  // namespace reprobox::images

@@ -9,7 +9,8 @@ namespace reprobox::images {
 
 // Changes that manager's packages alone. Whatever used a package that the specs name goes on using it: a solver may
 // install OpenBLAS and move its users to MKL, which would be no test of it. Where that cannot be, or the specs cannot
-// be met, it is an environment fault.
-Pins smallest_move(Builder& builder, const Pins& pins, const std::string& manager, const Strings& specs);
+// be met, it is an environment fault. What has to move keeps within `limits`, which are specs too.
+Pins smallest_move(Builder& builder, const Pins& pins, const std::string& manager, const Strings& specs,
+                   const Strings& limits = {});
 
 }  // namespace reprobox::images

@@ -30,6 +30,12 @@ sandbox::Spec spec_for(const Image& image, const Context& context) {
   return spec;
 }
 
+Strings Manager::pinned(Strings specs, const Pin& pin) const {
+  std::erase_if(specs, [&](const std::string& spec) { return name_in(spec) == pin.name; });
+  if (!pin.spec.empty()) specs.push_back(pin.spec);
+  return specs;
+}
+
 std::map<std::string, Packages> Manager::published(const Strings& names, const Beneath& beneath) {
   std::map<std::string, Packages> found;
   for (const std::string& package : names) {

@@ -54,6 +54,21 @@ using Locate = std::function<fs::path(const fs::path&)>;
 
 using PackagesByName = std::map<std::string, const Package*, std::less<>>;
 
+// A change to a list of specs that holds one package at one release.
+struct Pin {
+  std::string name;
+  std::string spec;       // for that release; empty to stop asking for the package
+  bool installed = true;  // whether it holds the package that is installed
+  bool builds = false;    // whether it holds the package as a build tool
+};
+
+// Files that two packages both own, with different bytes.
+struct SharedFiles {
+  std::string winner;  // installed later, so its files are the ones there
+  std::string loser;
+  Strings paths;
+};
+
 // A request that cannot be met is an environment fault; a client or mirror that fails is a machine fault.
 class Manager {
  public:
@@ -70,11 +85,24 @@ class Manager {
   virtual std::string spec_of(const Package& package) const = 0;
 
   virtual Packages resolve(const Request& request, const Beneath& beneath) = 0;
+  // The same, where the answer should be close to `earlier`. A source package that stays keeps its build tools.
+  virtual Packages resolve_near(const Request& request, const Packages& /*earlier*/, const Beneath& beneath) {
+    return resolve(request, beneath);
+  }
+  // A source package with that release of one build tool, and the others as they are if they can be. `request` says
+  // where packages come from.
+  virtual Package with_build_tool(const Package& source, const Package& /*tool*/, const Request& /*request*/,
+                                  const Beneath& /*beneath*/) {
+    return source;
+  }
+  // The specs as a user would edit them for that pin.
+  virtual Strings pinned(Strings specs, const Pin& pin) const;
   // Puts the package files into the store, checked against their hashes.
   virtual void fetch(const Packages& packages, const Beneath& beneath) = 0;
   // True if install() needs no package file, which saves looking for each. False is always safe.
   virtual bool is_built(const Packages& /*packages*/, const Beneath& /*beneath*/) { return false; }
   // Adds layers and variables to the image beneath. Quick when the store has them. Any thread may call it.
+  // A source package that does not build is a BuildFailure.
   virtual void install(const Packages& packages, const Beneath& beneath, Image& image) = 0;
 
   // Published versions, oldest first.
@@ -93,6 +121,7 @@ class Manager {
   }
   // The packages that hold these files of the image.
   virtual Strings owners(const Strings& paths, const Packages& packages, const Beneath& beneath) = 0;
+  virtual std::vector<SharedFiles> shared_files(const Packages& /*packages*/, const Beneath& /*beneath*/) { return {}; }
 };
 
 }  // namespace reprobox::images

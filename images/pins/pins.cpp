@@ -56,6 +56,7 @@ void check_packages(const Packages& packages) {
     expect(is_relative_path(package.file), "invalid file", package.file);
     expect(names.insert(package.name).second, "second version", package.version);
     check_packages(build_tools(package));
+    build_needs(package);  // throws if it has the wrong shape
   }
 }
 
@@ -102,6 +103,12 @@ std::string digest_of(const Packages& packages) {
 Packages build_tools(const Package& package) {
   return package.details.contains("build_with") ? package.details["build_with"].get<Packages>() : Packages{};
 }
+
+Strings build_needs(const Package& package) {
+  return package.details.contains("build_needs") ? package.details["build_needs"].get<Strings>() : Strings{};
+}
+
+bool is_unbuilt(const Package& package) { return package.details.contains(unbuilt_key); }
 
 Strings local_files(const Request& request) {
   std::set<std::string> hashes;

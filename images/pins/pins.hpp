@@ -68,6 +68,13 @@ std::string digest_of(const Packages& packages);
 
 // The pins of the tools that build a source package.
 Packages build_tools(const Package& package);
+// What it asks of them, in the form of `depends`. Empty in a lock that does not say.
+Strings build_needs(const Package& package);
+
+// In the details of a source package that did not build when it was pinned. Its name, version and dependencies are then
+// only what its files say, which may be little.
+constexpr const char* unbuilt_key = "unbuilt";
+bool is_unbuilt(const Package& package);
 
 // The hashes of the store:SHA256/NAME files in a request, and of the package files of a side.
 Strings local_files(const Request& request);

@@ -27,8 +27,8 @@ std::optional<StoredFile> stored_file_in(std::string_view spec) {
   std::string_view text = spec.substr(std::min(spec.find(store_mark), spec.size()));
   const bool is_pip_line = !spec.starts_with("tar:") && !spec.starts_with("oci:") && !spec.ends_with(".deb");
   if (!is_pip_line) return read_stored_file(text);
-  // Extras, a marker and hashes may follow the file.
-  text = text.substr(0, std::min(text.find(" ; "), text.find(" --hash=")));
+  // Extras, a marker and options may follow the file.
+  text = text.substr(0, std::min({text.find(" ; "), text.find(" --hash="), text.find(" --subdirectory=")}));
   if (text.ends_with(']')) text = text.substr(0, text.rfind('['));
   return read_stored_file(text);
 }

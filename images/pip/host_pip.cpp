@@ -3,61 +3,13 @@
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <cstdlib>
 
-#include "images/client/client.hpp"
 #include "images/pins/stored_file.hpp"
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/progress.hpp"
 
-namespace reprobox::embedded {
-std::string_view pip_host_files();
-std::string_view pip_host_index();
-std::string_view pip_host_main();
-std::string_view pip_host_resolver();
-}  // namespace reprobox::embedded
-
 namespace reprobox::images::pip {
 namespace {
-
-constexpr int pip_is_missing = 3;
-constexpr std::string_view starter = R"(import sys
-try:
-    import pip
-    assert sys.version_info >= (3, 7) and tuple(map(int, pip.__version__.split(".")[:2])) >= (21, 2)
-except (ImportError, AssertionError):
-    sys.exit(3)
-import host_main
-host_main.main()
-)";
-
-void show_download(std::string_view line) {
-  std::uint64_t size = 0;
-  std::string name;
-  if (!RE2::FullMatch(std::string(line), R"(downloading (\d+) (.*))", &size, &name)) return;
-  const std::string text =
-      size == 0 ? "Downloading " + name : fmt::format("Downloading {} ({})", name, format_size(size));
-  (size > 50 * mebibyte ? progress::note : progress::status)(text);
-}
-
-// The first Python may be a virtual environment without pip.
-Reply run_with_pip(const fs::path& folder, const std::string& input) {
-  const char* path = std::getenv("PATH");
-  for (const std::string& bin : split(path != nullptr ? path : "/usr/bin", ":")) {
-    const std::string python = bin + "/python3";
-    if (!bin.starts_with('/') || !find_program(python)) continue;
-    Call request;
-    request.command = {python, "-E", folder / "start.py"};
-    request.folder = folder;
-    request.input = input;
-    request.on_line = show_download;
-    Reply reply = call(request);
-    progress::status("");
-    if (reply.status != pip_is_missing) return reply;
-  }
-  throw Error(Fault::machine, "pip packages need pip 21.2 or later on this machine, and no python3 on PATH has it",
-              "Install it with `sudo apt install python3-pip` or `python3 -m ensurepip --upgrade`.");
-}
 
 bool is_local_link(const Option& option) { return option.name == "--find-links" && is_stored(option.value); }
 
@@ -108,8 +60,12 @@ Json HostPip::describe(const Requirement& requirement) const {
   Requirement bare = requirement;
   bare.location.clear();
   bare.hashes.clear();
+  bare.subdirectory.clear();
   if (bare.name.empty()) bare.name = "unnamed";
-  Json line{{"text", text_of(bare)}, {"name", normal_name(requirement.name)}, {"hashes", requirement.hashes}};
+  Json line{{"text", text_of(bare)},
+            {"name", normal_name(requirement.name)},
+            {"hashes", requirement.hashes},
+            {"subdirectory", requirement.subdirectory}};
   if (is_web_address(requirement.location)) {
     line["url"] = requirement.location;
   } else if (!requirement.location.empty()) {
@@ -119,7 +75,7 @@ Json HostPip::describe(const Requirement& requirement) const {
 }
 
 Json HostPip::describe(const Option& option) const {
-  if (option.name == "--requirement" || option.name == "--constraint") {
+  if (option.name == "--requirement" || option.name.ends_with("-constraint")) {
     throw Error(Fault::input, fmt::format("the pip line `{}` names a file that is not here", text_of(option)));
   }
   Json entry{{"name", option.name}, {"value", option.value}};
@@ -128,15 +84,19 @@ Json HostPip::describe(const Option& option) const {
 }
 
 Json HostPip::describe(const Strings& specs) const {
-  Json parts{{"requirements", Json::array()}, {"constraints", Json::array()}, {"options", Json::array()}};
+  Json parts{{"requirements", Json::array()},
+             {"constraints", Json::array()},
+             {"build_constraints", Json::array()},
+             {"options", Json::array()}};
   for (const std::string& spec : specs) {
     if (!is_option_line(spec)) {
       parts["requirements"].push_back(describe(parse_requirement(spec)));
       continue;
     }
     for (const Option& option : parse_options(spec)) {
-      if (option.name == constraint_option) {
-        parts["constraints"].push_back(describe(parse_requirement(option.value)));
+      if (holds_a_constraint(option.name)) {
+        parts[option.name == constraint_option ? "constraints" : "build_constraints"].push_back(
+            describe(parse_requirement(option.value)));
       } else {
         parts["options"].push_back(describe(option));
       }
@@ -147,15 +107,20 @@ Json HostPip::describe(const Strings& specs) const {
 
 fs::path HostPip::folder() {
   const std::scoped_lock lock(mutex_);
-  if (!folder_) {
-    const fs::path path = folder_.emplace(context_.store.scratch()).path();
-    write_file(path / "start.py", starter);
-    write_file(path / "host_files.py", embedded::pip_host_files());
-    write_file(path / "host_index.py", embedded::pip_host_index());
-    write_file(path / "host_main.py", embedded::pip_host_main());
-    write_file(path / "host_resolver.py", embedded::pip_host_resolver());
-  }
+  if (!folder_) write_host_scripts(folder_.emplace(context_.store.scratch()).path());
   return folder_->path();
+}
+
+Json HostPip::exchange(const Json& question) {
+  auto process = std::make_unique<HostProcess>(folder());
+  if (const std::scoped_lock lock(mutex_); !idle_.empty()) {
+    process = std::move(idle_.back());
+    idle_.pop_back();
+  }
+  Json answer = process->ask(question);
+  const std::scoped_lock lock(mutex_);
+  idle_.push_back(std::move(process));
+  return answer;
 }
 
 Json HostPip::ask(Json question) {
@@ -176,12 +141,8 @@ Json HostPip::ask(Json question) {
     }
     if (granted) question["urls"] = urls_;
   }
-  const Reply reply = run_with_pip(folder(), json_text(question));
-  if (reply.status != 0) {
-    throw Error(Fault::machine, "the host's pip failed:\n" + last_lines(reply.err + reply.out, 6),
-                "Check that `python3 -m pip download six` works.");
-  }
-  Json answer = parse_json(last_lines(reply.out, 1), "the answer of pip");
+  Json answer = exchange(question);
+  for (const Json& warning : answer.value("warnings", Json::array())) progress::warn(warning.get<std::string>());
   if (!answer.contains("fault")) return answer;
   const std::string kind = answer["fault"];
   const std::string message = answer["message"];
@@ -205,10 +166,13 @@ void HostPip::fetch(const Packages& packages) {
     }
     if (origin == "url" || origin == "extra") context_.grants.require("network", "downloading " + package.file);
   }
-  const Json paths = ask({{"task", "fetch"}, {"packages", missing}}).at("paths");
-  for (const Package& package : missing) {
-    if (context_.store.add_file(paths.at(package.sha256).get<std::string>()) != package.sha256) {
-      throw Error(Fault::machine, fmt::format("{} does not have the hash that its pin gives", package.file));
+  keep_downloads(ask({{"task", "fetch"}, {"packages", missing}}).at("paths"));
+}
+
+void HostPip::keep_downloads(const Json& paths) {
+  for (const auto& [hash, path] : paths.items()) {
+    if (!context_.store.has_blob(hash) && context_.store.add_file(path.get<std::string>()) != hash) {
+      throw Error(Fault::machine, fmt::format("a file that pip downloaded no longer has the hash {}", hash));
     }
   }
 }

@@ -1,10 +1,12 @@
 // Puts questions to host_main.py, which works through the host's pip and so follows the user's pip configuration.
 #pragma once
 
+#include <memory>
 #include <mutex>
 #include <optional>
 
 #include "images/pins/manager.hpp"
+#include "images/pip/host_process.hpp"
 #include "images/pip/line.hpp"
 
 namespace reprobox::images::pip {
@@ -17,11 +19,16 @@ class HostPip {
   // A lock names no host, so the URLs and indexes of the specs that were read say where its files come from.
   void learn_sources(const Strings& specs);
 
-  // The "requirements", "constraints" and "options" of a question.
+  // The "requirements", "constraints", "build_constraints" and "options" of a question.
   Json describe(const Strings& specs) const;
+  // A store:SHA256/NAME in a question.
+  Json stored_file(const std::string& location) const;
 
   // A fault in the answer is thrown. Files that it names last as long as this object.
   Json ask(Json question);
+
+  // Moves the files of an answer, which are given by their hashes, into the store.
+  void keep_downloads(const Json& paths);
 
   // Gets what the store lacks of these packages and their build tools.
   void fetch(const Packages& packages);
@@ -29,12 +36,13 @@ class HostPip {
  private:
   Json describe(const Requirement& requirement) const;
   Json describe(const Option& option) const;
-  Json stored_file(const std::string& location) const;
+  Json exchange(const Json& question);
   fs::path folder();
 
   Context& context_;
   std::mutex mutex_;
   std::optional<TemporaryFolder> folder_;
+  std::vector<std::unique_ptr<HostProcess>> idle_;
   std::vector<Option> sources_;
   Strings urls_;
   std::optional<Option> instead_of_users_index_;  // --no-index or --index-url

@@ -75,6 +75,7 @@ def describe() -> Dict[str, Any]:
         "musl_minor": 0 if glibc_minor() else musl_minor(),
         "site": folders[0],
         "has_python_command": shutil.which("python") is not None,
+        "has_distutils": os.path.exists(f"{sysconfig.get_path('stdlib')}/distutils/core.py"),
         "installed": installed_in(folders),
         "markers": {
             "implementation_name": sys.implementation.name,

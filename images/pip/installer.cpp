@@ -1,6 +1,6 @@
 #include "images/pip/installer.hpp"
 
-#include "images/pip/host_pip.hpp"
+#include "images/pip/install_order.hpp"
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/parallel.hpp"
 #include "sandbox/base/progress.hpp"
@@ -26,15 +26,25 @@ Json recipe_for(std::string_view script, const Python& python, const Json& input
 fs::path Installer::call_hook(const std::string& hook, const Package& source, const Python& python) {
   const std::string_view script = embedded::pip_inside_build();
   const Json backend = source.details.value("backend", Json());
-  const Json input{hook, source.sha256, source.file, backend, build_tools(source)};
-  return context_.store.layer(recipe_for(script, python, input), [&](const fs::path& folder) {
+  const Strings tools = layers_of(in_install_order(build_tools(source)), python, tools_site);
+  const Json recipe = recipe_for(script, python, {hook, source.sha256, source.file, backend, tools});
+  return context_.store.layer(recipe, [&](const fs::path& folder) {
+    const std::string key = json_text(recipe);
+    if (const std::scoped_lock lock(mutex_); failed_builds_.contains(key)) {
+      const BuildFailure& failure = failed_builds_.at(key);
+      throw BuildFailure(failure, "pip:" + source.name, failure.outcome());  // while resolving, it had no name yet
+    }
     sandbox::Spec spec = script_spec(python, context_, script, {hook, source.file, json_text(backend), tools_site},
                                      context_.store.blob(source.sha256), folder);
-    for (const std::string& layer : layers_of(build_tools(source), python, tools_site)) spec.layers.push_back(layer);
+    spec.layers.insert(spec.layers.end(), tools.begin(), tools.end());
     if (hook == "build_wheel") progress::note(fmt::format("Building {} in the sandbox", source.file));
-    run_script(spec, context_, "build " + source.file,
-               "The build has no network, and only the manifest's apt and conda packages. A C extension needs gcc, "
-               "libc6-dev and, without conda, python3-dev. The line --prefer-binary takes an older wheel instead.");
+    try {
+      run_build(spec, context_, source);
+    } catch (const BuildFailure& failure) {
+      const std::scoped_lock lock(mutex_);
+      failed_builds_.try_emplace(key, failure);
+      throw;
+    }
   });
 }
 
@@ -51,26 +61,35 @@ fs::path Installer::build_wheel(const Package& source, const Python& python) {
   return file_left_in(folder, name.is_string() ? name.get<std::string>() : "*.whl");
 }
 
+// `built` is the wheel that was made of a source package.
+std::string Installer::install_wheel(const Package& package, const std::string& built, const Python& python,
+                                     const std::string& site) {
+  const std::string_view script = embedded::pip_inside_install();
+  return context_.store.layer(recipe_for(script, python, {package.sha256, built, site}), [&](const fs::path& folder) {
+    progress::status("Installing " + package.file);
+    const fs::path wheel = built.empty() ? context_.store.blob(package.sha256) : fs::path(built);
+    run_script(script_spec(python, context_, script, {site}, wheel, folder), context_, "install " + package.file);
+    progress::status("");
+  });
+}
+
 std::string Installer::layer_of(const Package& package, const Python& python, const std::string& site) {
   const std::string key = json_text({package.sha256, site, python.executable(), python.facts.at("abi")});
   if (const std::scoped_lock lock(mutex_); made_.contains(key)) return made_[key];
 
-  if (!suits(package, python.facts.at("version"), python.image.arch)) {
-    throw Error(Fault::environment, fmt::format("{} is not made for Python {} on {}", package.file,
-                                                python.facts.at("version").get<std::string>(), python.image.arch));
+  if (const Interpreter interpreter = interpreter_of(python); !suits(package, interpreter)) {
+    throw Error(Fault::environment,
+                fmt::format("{} is not made for {}Python {} on {}", package.file,
+                            interpreter.free_threaded ? "free-threaded " : "", interpreter.version, interpreter.arch));
   }
-  const bool is_source = !package.file.ends_with(".whl");
-  const std::string built = is_source ? build_wheel(package, python).string() : "";
-  const std::string_view script = embedded::pip_inside_install();
-  const Json recipe = recipe_for(script, python, {package.sha256, built, site});
-  std::string layer = context_.store.layer(recipe, [&](const fs::path& folder) {
-    progress::status("Installing " + package.file);
-    const fs::path wheel = is_source ? fs::path(built) : context_.store.blob(package.sha256);
-    run_script(script_spec(python, context_, script, {site}, wheel, folder), context_, "install " + package.file);
-    progress::status("");
-  });
-  // What was compiled here may be bound to the libraries beneath it.
-  if (is_source && !built.ends_with("-none-any.whl")) return layer;
+  if (!package.file.ends_with(".whl")) {
+    const fs::path built = build_wheel(package, python);
+    if (is_unbuilt(package)) {
+      progress::warn(package.file + " did not build when it was locked, so packages that it needs may be missing");
+    }
+    return install_wheel(package, built, python, site);
+  }
+  const std::string layer = install_wheel(package, "", python, site);
   const std::scoped_lock lock(mutex_);
   return made_.try_emplace(key, layer).first->second;
 }

@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 
+#include "images/pins/build_failure.hpp"
 #include "images/pip/python.hpp"
 
 namespace reprobox::images::pip {
@@ -13,7 +14,7 @@ class Installer {
  public:
   explicit Installer(Context& context) : context_(context) {}
 
-  // One layer for each package, in their order.
+  // One layer for each package, in their order. Whatever builds a source package may throw a BuildFailure.
   Strings package_layers(const Packages& packages, const Python& python);
   // What goes beneath those: the `python` command, and the removal of the versions that they replace.
   Strings ground_layers(const Packages& packages, const Python& python);
@@ -25,13 +26,16 @@ class Installer {
  private:
   std::string layer_of(const Package& package, const Python& python, const std::string& site);
   Strings layers_of(const Packages& packages, const Python& python, const std::string& site);
+  std::string install_wheel(const Package& package, const std::string& built, const Python& python,
+                            const std::string& site);
   fs::path call_hook(const std::string& hook, const Package& source, const Python& python);
 
   Context& context_;
   std::mutex mutex_;
   // A layer's recipe names all beneath it, since that code wrote it. Within one command both sides and every mix come
-  // from one author, so a layer is made once and serves wherever the Python is the same.
+  // from one author, so a wheel is installed once and serves wherever the Python is the same. A build is never shared.
   std::map<std::string, std::string> made_;
+  std::map<std::string, BuildFailure> failed_builds_;  // by recipe
 };
 
 }  // namespace reprobox::images::pip

@@ -8,6 +8,7 @@
 #include "images/pip/version.hpp"
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/sha256.hpp"
+#include "sandbox/base/units.hpp"
 
 namespace reprobox::images::pip {
 namespace {
@@ -18,10 +19,12 @@ struct KnownOption {
   bool takes_value;
 };
 
-constexpr std::array<KnownOption, 15> known_options{{
+constexpr std::array<KnownOption, 17> known_options{{
     {"--requirement", "-r", true},
     {"--constraint", "-c", true},
     {constraint_option, "", true},
+    {"--build-constraint", "", true},
+    {build_constraint_option, "", true},
     {"--editable", "-e", true},
     {"--index-url", "-i", true},
     {"--extra-index-url", "", true},
@@ -47,20 +50,48 @@ void refuse_variables(const std::string& line) {
               "Put a private index and its login into pip's own configuration, which reprobox follows.");
 }
 
-Strings take_hashes(std::string& rest, const std::string& line) {
+void add_hash(const std::string& value, Requirement& requirement, const std::string& line) {
+  const std::string hash = to_lower(value.substr(value.find(':') + 1));
+  if (!to_lower(value).starts_with("sha256:") || !is_sha256(hash)) {
+    refuse_line(line, "has a hash that is no SHA-256", "Write --hash=sha256: and 64 hex digits.");
+  }
+  requirement.hashes.push_back(hash);
+}
+
+void set_subdirectory(const std::string& value, Requirement& requirement, const std::string& line) {
+  Strings parts = split(percent_decoded(value), "/");
+  std::erase(parts, ".");
+  if (std::ranges::count(parts, "..") > 0) refuse_line(line, "has a subdirectory outside its package", "Remove the ..");
+  requirement.subdirectory = join(parts, "/");
+}
+
+void take_options(std::string& rest, Requirement& requirement, const std::string& line) {
   static const RE2 option(R"(\s+(--[a-z-]+)(?:[= ]\s*(\S+))?)");
-  Strings hashes;
   for (std::string name, value; RE2::PartialMatch(rest, option, &name, &value); RE2::Replace(&rest, option, "")) {
-    if (name != "--hash") {
+    if (name == "--hash") {
+      add_hash(value, requirement, line);
+    } else if (name == "--subdirectory") {
+      set_subdirectory(value, requirement, line);
+    } else {
       refuse_line(line, fmt::format("has the option {}, which cannot be honoured", name),
                   "Build the wheel yourself and list its file.");
     }
-    hashes.push_back(to_lower(value.substr(value.find(':') + 1)));
-    if (!to_lower(value).starts_with("sha256:") || !is_sha256(hashes.back())) {
-      refuse_line(line, "has a hash that is no SHA-256", "Write --hash=sha256: and 64 hex digits.");
-    }
   }
-  return hashes;
+}
+
+// What follows the # of a URL. One on the web keeps it, and the host checks its hash.
+void take_fragment(Requirement& requirement, const std::string& line) {
+  std::string& location = requirement.location;
+  const std::size_t start = location.find('#');
+  const bool is_local = location.starts_with("file:");
+  if (start == std::string::npos || (!is_local && !is_web_address(location))) return;
+  for (const std::string& part : split(location.substr(start), "#&")) {
+    const std::string key = part.substr(0, part.find('='));
+    const std::string value = part.substr(part.find('=') + 1);
+    if (key == "subdirectory") set_subdirectory(value, requirement, line);
+    if (is_local && (key == "md5" || key.starts_with("sha"))) add_hash(key + ":" + value, requirement, line);
+  }
+  if (is_local) location.erase(start);
 }
 
 bool is_location(const std::string& text) {
@@ -78,6 +109,10 @@ void check_specifiers(const std::string& specifiers, const std::string& line) {
 
 }  // namespace
 
+bool holds_a_constraint(std::string_view option) {
+  return option == constraint_option || option == build_constraint_option;
+}
+
 bool is_option_line(std::string_view line) { return line.starts_with('-'); }
 
 Requirement parse_requirement(const std::string& line) {
@@ -87,7 +122,7 @@ Requirement parse_requirement(const std::string& line) {
   refuse_variables(line);
   Requirement result;
   std::string rest = trim(line);
-  result.hashes = take_hashes(rest, line);
+  take_options(rest, result, line);
   RE2::FullMatch(std::string(rest), with_marker, &rest, &result.marker);
 
   std::string tail;
@@ -108,6 +143,7 @@ Requirement parse_requirement(const std::string& line) {
     refuse_line(line, "names a repository, which no hash can pin",
                 "Give the URL of an archive of that commit, or clone it beside the manifest and name the folder.");
   }
+  take_fragment(result, line);
   return result;
 }
 
@@ -127,7 +163,7 @@ std::vector<Option> parse_options(const std::string& line) {
     if (known->name == "--editable") {
       refuse_line(line, "is an editable install, which cannot be pinned", "Drop the -e to install a copy.");
     }
-    if (known->name == constraint_option) return {{name, text_of(parse_requirement(std::string(rest)))}};
+    if (holds_a_constraint(known->name)) return {{name, text_of(parse_requirement(std::string(rest)))}};
     if (known->takes_value && !RE2::Consume(&rest, value, &quoted, &single_quoted, &bare)) {
       refuse_line(line, fmt::format("gives {} no value", name), "");
     }
@@ -140,17 +176,31 @@ std::vector<Option> parse_options(const std::string& line) {
 }
 
 std::string text_of(const Requirement& requirement) {
-  const auto& [name, extras, specifiers, location, marker, hashes] = requirement;
+  const auto& [name, extras, specifiers, location, marker, hashes, subdirectory] = requirement;
   std::string text = name.empty() ? location + extras : name + extras + specifiers;
   if (!name.empty() && !location.empty()) text += " @ " + location;
   if (!marker.empty()) text += (location.empty() ? "; " : " ; ") + marker;
   for (const std::string& hash : hashes) text += " --hash=sha256:" + hash;
+  if (!subdirectory.empty() && !contains(location, "subdirectory=")) {
+    text += " --subdirectory=" + replace_all(replace_all(subdirectory, "%", "%25"), " ", "%20");
+  }
   return text;
 }
 
 std::string text_of(const Option& option) { return trim(option.name + " " + option.value); }
 
 std::string normal_name(std::string_view name) { return join(split(to_lower(name), "-_."), "-"); }
+
+std::string percent_decoded(std::string_view text) {
+  std::string decoded;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const auto byte = text[at] == '%' && at + 2 < text.size() ? parse_number(text.substr(at + 1, 2), 16) : std::nullopt;
+    const bool is_escape = byte.value_or(0) != 0;
+    decoded += is_escape ? static_cast<char>(byte.value_or(0)) : text[at];
+    if (is_escape) at += 2;
+  }
+  return decoded;
+}
 
 bool is_web_address(std::string_view location) {
   return location.starts_with("https://") || location.starts_with("http://");

@@ -15,7 +15,8 @@ struct Requirement {
   std::string specifiers;  // ">=2,<3"
   std::string location;    // a path, a URL or store:SHA256/NAME
   std::string marker;
-  Strings hashes;  // SHA-256
+  Strings hashes;            // SHA-256
+  std::string subdirectory;  // where the project lies within `location`
 };
 
 struct Option {
@@ -25,6 +26,9 @@ struct Option {
 
 // Holds a constraint, which in a requirements file only `-c FILE` can give.
 constexpr std::string_view constraint_option = "--constraint-spec";
+// The same for one that holds build tools alone, as from `--build-constraint FILE`.
+constexpr std::string_view build_constraint_option = "--build-constraint-spec";
+bool holds_a_constraint(std::string_view option);
 
 bool is_option_line(std::string_view line);
 
@@ -37,6 +41,7 @@ std::string text_of(const Option& option);
 
 // "Typing_Extensions" becomes typing-extensions.
 std::string normal_name(std::string_view name);
+std::string percent_decoded(std::string_view text);
 bool is_web_address(std::string_view location);
 bool is_package_file(std::string_view name);
 

@@ -1,11 +1,16 @@
 #include "images/pip/pip.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "images/merge/merge.hpp"
+#include "images/merge/overlaps.hpp"
 #include "images/pins/stored_file.hpp"
+#include "images/pip/install_order.hpp"
+#include "images/pip/pinning.hpp"
 #include "images/pip/requirements.hpp"
 #include "images/pip/resolver.hpp"
+#include "images/pip/source_folder.hpp"
 #include "images/pip/version.hpp"
 #include "sandbox/base/error.hpp"
 
@@ -26,15 +31,15 @@ Json detail(const Package& package, const char* key) {
   return package.details.contains(key) ? package.details[key] : Json();
 }
 
-std::string minor_release(const std::optional<std::string>& version) {
-  Strings parts = split(version.value_or(""), ".");
+std::string minor_release(const std::optional<Interpreter>& python) {
+  Strings parts = split(python ? python->version : "", ".");
   parts.resize(2);
   return join(parts, ".");
 }
 
 class Pip final : public Manager {
  public:
-  explicit Pip(Context& context) : context_(context), host_(context), installer_(context) {}
+  explicit Pip(Context& context) : context_(context), host_(context), installer_(context), overlaps_(context.store) {}
 
   std::string name() const override { return "pip"; }
 
@@ -46,32 +51,42 @@ class Pip final : public Manager {
     add(read_requirements_file(file, locate, context_.store), request);
   }
 
-  std::string name_in(std::string_view spec) const override {
-    if (is_option_line(spec)) return "";
-    const Requirement requirement = parse_requirement(std::string(spec));
-    if (!requirement.name.empty()) return normal_name(requirement.name);
-    const std::string file = fs::path(requirement.location.substr(0, requirement.location.find('#'))).filename();
-    return normal_name(file.substr(0, file.ends_with(".whl") ? file.find('-') : file.rfind('-')));
-  }
+  std::string name_in(std::string_view spec) const override { return project_named_in(spec); }
 
   std::string spec_of(const Package& package) const override {
     const std::string pin =
         fmt::format("{}{}{}", package.name, is_version(package.version) ? "==" : "===", package.version);
     if (package.build.empty() || package.sha256.empty()) return package.version.empty() ? package.name : pin;
-    const Json origin = detail(package, "origin");
-    if (origin == "store" || origin == "url") {
-      return package.name + " @ " + StoredFile{package.sha256, package.file}.text();
+    if (is_given_as_file(package)) {
+      return text_of(Requirement{.name = package.name,
+                                 .location = StoredFile{package.sha256, package.file}.text(),
+                                 .subdirectory = subdirectory_of(package)});
     }
     return fmt::format("{} --hash=sha256:{}", pin, package.sha256);
   }
 
+  Strings pinned(Strings specs, const Pin& pin) const override { return with_pin(specs, pin); }
+
   Packages resolve(const Request& request, const Beneath& beneath) override {
+    return resolve_near(request, {}, beneath);
+  }
+
+  Packages resolve_near(const Request& request, const Packages& earlier, const Beneath& beneath) override {
     const auto specs = request.specs.find(name());
     if (specs == request.specs.end() || specs->second.empty()) return {};
     host_.learn_sources(specs->second);
     const Python python = find_python(beneath, context_);
-    Resolver resolver{context_, host_, installer_, python, request.as_of};
-    return resolver.resolve(specs->second);
+    return Resolver(context_, host_, installer_, python, specs->second, request.as_of, earlier).resolve();
+  }
+
+  Package with_build_tool(const Package& source, const Package& tool, const Request& request,
+                          const Beneath& beneath) override {
+    const Strings sources = request.specs.contains(name()) ? request.specs.at(name()) : Strings{};
+    const Strings specs =
+        with_pin(sources, {.name = tool.name, .spec = spec_of(tool), .installed = false, .builds = true});
+    const Python python = find_python(beneath, context_);
+    const Packages earlier{source};
+    return Resolver(context_, host_, installer_, python, specs, request.as_of, earlier).with_new_tools(source);
   }
 
   void fetch(const Packages& packages, const Beneath&) override { host_.fetch(packages); }
@@ -80,9 +95,13 @@ class Pip final : public Manager {
     if (packages.empty()) return;
     const Python python = find_python(beneath, context_);
     for (const std::string& layer : installer_.ground_layers(packages, python)) image.layers.push_back(layer);
-    const Strings folders = installer_.package_layers(packages, python);
-    std::vector<PackageLayer> layers(packages.size());
-    for (std::size_t i = 0; i < packages.size(); ++i) layers[i] = {packages[i].name, packages[i].size, folders[i]};
+    const Packages ordered = in_install_order(packages);
+    const Strings folders = installer_.package_layers(ordered, python);
+    std::vector<PackageLayer> layers(ordered.size());
+    for (std::size_t i = 0; i < ordered.size(); ++i) layers[i] = {ordered[i].name, ordered[i].size, folders[i]};
+    for (const Overlap& overlap : layers.size() > most_unmerged ? overlaps_.find(folders) : std::vector<Overlap>{}) {
+      layers[overlap.lower].keeps_order = layers[overlap.upper].keeps_order = true;
+    }
     for (const std::string& layer : merged_layers(context_.store, layers)) image.layers.push_back(layer);
   }
 
@@ -111,20 +130,19 @@ class Pip final : public Manager {
     const Json from_beneath = detail(package, "beneath");
     std::vector<Strings> broken;
     for (const std::string& dependency : package.depends) {
-      const std::size_t end = std::min(dependency.find_first_of("<>=!~"), dependency.size());
-      const std::string needed = dependency.substr(0, end);
+      const std::string needed = needed_name(dependency);
       const auto found = installed.find(needed);
       const bool met = found == installed.end()
                            ? std::find(from_beneath.begin(), from_beneath.end(), needed) != from_beneath.end()
-                           : satisfies(found->second->version, dependency.substr(end));
+                           : satisfies(found->second->version, dependency.substr(needed.size()));
       if (!met) broken.push_back({needed});
     }
     return broken;
   }
 
   bool fits(const Package& package, const Pins& from, const Pins& onto) const override {
-    const std::optional<std::string> python = pinned_python(onto);
-    if (python && !suits(package, *python, onto.arch)) return false;
+    const std::optional<Interpreter> python = pinned_python(onto);
+    if (python && !suits(package, *python)) return false;
     if (package.build.ends_with("-none-any")) return true;
     // A wheel's glibc and a source package's build tools were chosen for `from`.
     const bool same_python = minor_release(pinned_python(from)) == minor_release(python);
@@ -133,16 +151,26 @@ class Pip final : public Manager {
 
   Strings owners(const Strings& paths, const Packages& packages, const Beneath& beneath) override {
     if (packages.empty()) return {};
-    const Strings layers = installer_.package_layers(packages, find_python(beneath, context_));
-    Strings names;
-    for (std::size_t i = 0; i < packages.size(); ++i) {
-      const auto holds = [&](const fs::path& path) {
+    const Packages ordered = in_install_order(packages);
+    const Strings layers = installer_.package_layers(ordered, find_python(beneath, context_));
+    std::set<std::string> names;
+    for (const fs::path path : paths) {
+      const auto holder = std::find_if(layers.rbegin(), layers.rend(), [&](const std::string& layer) {
         std::error_code unreadable;
-        return fs::is_regular_file(fs::symlink_status(layers[i] / path.lexically_normal().relative_path(), unreadable));
-      };
-      if (std::ranges::any_of(paths, holds)) names.push_back(packages[i].name);
+        return fs::is_regular_file(fs::symlink_status(layer / path.lexically_normal().relative_path(), unreadable));
+      });
+      if (holder != layers.rend()) names.insert(ordered[layers.rend() - holder - 1].name);
     }
-    return names;
+    return {names.begin(), names.end()};
+  }
+
+  std::vector<SharedFiles> shared_files(const Packages& packages, const Beneath& beneath) override {
+    const Packages ordered = in_install_order(packages);
+    std::vector<SharedFiles> shared;
+    for (Overlap& overlap : overlaps_.find(installer_.package_layers(ordered, find_python(beneath, context_)))) {
+      shared.push_back({ordered[overlap.upper].name, ordered[overlap.lower].name, std::move(overlap.paths)});
+    }
+    return shared;
   }
 
  private:
@@ -154,11 +182,22 @@ class Pip final : public Manager {
   Context& context_;
   HostPip host_;
   Installer installer_;
+  OverlapFinder overlaps_;
 };
 
 }  // namespace
 }  // namespace pip
 
 std::unique_ptr<Manager> make_pip(Context& context) { return std::make_unique<pip::Pip>(context); }
+
+bool is_project_folder(std::string_view file_name) {
+  return file_name == pip::packed_folder || file_name == pip::packed_checkout;
+}
+
+bool builds_with_git(const Strings& specs) {
+  return std::ranges::any_of(specs, [](const std::string& spec) {
+    return stored_file_in(spec).value_or(StoredFile{}).name == pip::packed_checkout;
+  });
+}
 
 }  // namespace reprobox::images

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "images/pins/build_failure.hpp"
 #include "images/pip/version.hpp"
 #include "images/store/free_space.hpp"
 #include "sandbox/base/error.hpp"
@@ -26,12 +27,29 @@ const Package* find_pinned(const Pins& pins, const std::string& manager, std::st
   return found == pins.packages.end() ? nullptr : find_pinned(found->second, name);
 }
 
+// Of an ABI tag, or of the build of conda's Python.
+bool is_free_threaded(const std::string& text) {
+  static const RE2 tag(R"(cp3\d+td?$)");
+  return RE2::PartialMatch(text, tag);
+}
+
 bool tag_suits(const std::string& tag, const std::string& abi, const std::string& python_version) {
   if (tag == "py3" || tag.starts_with("pp3")) return true;
   std::string minor;
   if (!RE2::FullMatch(tag, R"((?:py|cp)3(\d+))", &minor)) return false;
   const bool or_later = tag.starts_with("py") || abi == "abi3";
   return satisfies(python_version, fmt::format("{}3.{}.*", or_later ? ">=" : "==", minor));
+}
+
+std::optional<Error> error_in(const sandbox::Outcome& outcome, Context& context, const std::string& action,
+                              const std::string& remedy) {
+  if (outcome.kind == sandbox::Kind::pass) return std::nullopt;
+  sandbox::require_started(outcome);
+  expect_free_space(outcome.err, context.store.cache_folder());
+  return Error(Fault::environment,
+               fmt::format("cannot {} ({}):\n{}", action, outcome.signal.value_or(sandbox::kind_name(outcome.kind)),
+                           last_lines(last_lines(outcome.out, 8) + "\n" + outcome.err, 16)),
+               remedy);
 }
 
 }  // namespace
@@ -73,14 +91,17 @@ sandbox::Spec script_spec(const Python& python, const Context& context, std::str
 }
 
 void run_script(const sandbox::Spec& spec, Context& context, const std::string& action, const std::string& remedy) {
-  const sandbox::Outcome outcome = context.launcher.run(spec);
-  if (outcome.kind == sandbox::Kind::pass) return;
-  sandbox::require_started(outcome);
-  expect_free_space(outcome.err, context.store.cache_folder());
-  throw Error(Fault::environment,
-              fmt::format("cannot {} ({}):\n{}", action, outcome.signal.value_or(sandbox::kind_name(outcome.kind)),
-                          last_lines(last_lines(outcome.out, 8) + "\n" + outcome.err, 16)),
-              remedy);
+  if (const auto error = error_in(context.launcher.run(spec), context, action, remedy)) throw Error(*error);
+}
+
+void run_build(const sandbox::Spec& spec, Context& context, const Package& source) {
+  sandbox::Outcome outcome = context.launcher.run(spec);
+  const std::optional<Error> error = error_in(
+      outcome, context, "build " + source.file,
+      "The build has no network, and only the manifest's apt and conda packages. A C extension needs gcc, libc6-dev "
+      "and, without conda, python3-dev. The line --prefer-binary takes an older wheel instead, and a line such as "
+      "`--build-constraint-spec cython<3` holds a build tool back.");
+  if (error) throw BuildFailure(*error, "pip:" + source.name, std::move(outcome));
 }
 
 fs::path file_left_in(const fs::path& folder, const std::string& name) {
@@ -94,26 +115,42 @@ Json answer_left_in(const fs::path& folder) {
   return parse_json(read_file(file_left_in(folder, "answer"), 16 * mebibyte), "the answer of Python in the sandbox");
 }
 
-bool suits(const Package& package, const std::string& python_version, const std::string& arch) {
+Interpreter interpreter_of(const Python& python) {
+  return {python.facts.at("version"), is_free_threaded(python.facts.at("abi")), python.image.arch};
+}
+
+bool suits(const Package& package, const Interpreter& python) {
   const std::string range = package.details.is_object() ? package.details.value("requires_python", "") : "";
-  if (!satisfies(python_version, range)) return false;
+  if (!satisfies(python.version, range)) return false;
   const Strings tags = split(package.build, "-");
   if (tags.size() < 3) return true;
   const std::string& platform = tags.back();
   const bool for_arm = contains(platform, "aarch64");
-  if ((for_arm || contains(platform, "x86_64")) && arch != (for_arm ? "arm64" : "amd64")) return false;
-  return std::ranges::any_of(split(tags[tags.size() - 3], "."), [&](const std::string& tag) {
-    return tag_suits(tag, tags[tags.size() - 2], python_version);
-  });
+  if ((for_arm || contains(platform, "x86_64")) && python.arch != (for_arm ? "arm64" : "amd64")) return false;
+  const std::string& abi = tags[tags.size() - 2];
+  if (abi != "none" && is_free_threaded(abi) != python.free_threaded) return false;
+  return std::ranges::any_of(split(tags[tags.size() - 3], "."),
+                             [&](const std::string& tag) { return tag_suits(tag, abi, python.version); });
 }
 
-std::optional<std::string> pinned_python(const Pins& pins) {
+std::optional<Interpreter> pinned_python(const Pins& pins) {
   for (const Package* python :
        {find_pinned(pins, "conda", "python"), find_pinned(pins, "apt", "python3"), find_pinned(pins.root, "python3")}) {
     std::string version;
-    if (python != nullptr && RE2::PartialMatch(python->version, R"(^(\d+(?:\.\d+)+))", &version)) return version;
+    if (python == nullptr || !RE2::PartialMatch(python->version, R"(^(\d+(?:\.\d+)+))", &version)) continue;
+    return Interpreter{version, is_free_threaded(python->build), pins.arch};
   }
   return std::nullopt;
+}
+
+bool is_given_as_file(const Package& package) {
+  const Json origin = package.details.contains("origin") ? package.details["origin"] : Json();
+  return origin == "store" || origin == "url";
+}
+
+std::string subdirectory_of(const Package& source) {
+  const Json::json_pointer place("/backend/subdirectory");
+  return source.details.contains(place) && source.details[place].is_string() ? source.details[place] : "";
 }
 
 }  // namespace reprobox::images::pip

@@ -28,14 +28,30 @@ sandbox::Spec script_spec(const Python& python, const Context& context, std::str
 // A failure is an environment fault that starts with "cannot <action>" and ends with the last of the output.
 void run_script(const sandbox::Spec& spec, Context& context, const std::string& action, const std::string& remedy = {});
 
+// The same for a hook of this source package's build backend. A failure is a BuildFailure.
+void run_build(const sandbox::Spec& spec, Context& context, const Package& source);
+
 // A file that sandboxed code left in a folder. It may not be a link, which would lead to the host's files.
 fs::path file_left_in(const fs::path& folder, const std::string& name);
 Json answer_left_in(const fs::path& folder);
 
-// Whether a package can be installed for a CPython such as "3.11.2", going by its tags and Requires-Python.
-bool suits(const Package& package, const std::string& python_version, const std::string& arch);
+// What decides which packages can be installed for a CPython.
+struct Interpreter {
+  std::string version;  // 3.11.2
+  bool free_threaded = false;
+  std::string arch;
+};
 
-// The version of a side's Python, if its pins tell.
-std::optional<std::string> pinned_python(const Pins& pins);
+Interpreter interpreter_of(const Python& python);
+// A side's, if its pins tell.
+std::optional<Interpreter> pinned_python(const Pins& pins);
+
+// Going by the package's tags and Requires-Python.
+bool suits(const Package& package, const Interpreter& python);
+
+// Whether it came from a file or a URL that a manifest names, and not from an index.
+bool is_given_as_file(const Package& package);
+// Where a source package's project lies within it; empty at its top.
+std::string subdirectory_of(const Package& source);
 
 }  // namespace reprobox::images::pip

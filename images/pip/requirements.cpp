@@ -18,8 +18,8 @@ constexpr std::size_t requirements_file_limit = 200;
 // Where lines come from. Paths in them start at `folder`.
 struct Origin {
   fs::path folder;
-  std::string file;  // empty for a manifest's own list
-  bool constraints = false;
+  std::string file;         // empty for a manifest's own list
+  std::string_view option;  // what stands before each requirement of a file of constraints
 };
 
 class RequirementsReader {
@@ -48,7 +48,7 @@ class RequirementsReader {
     }
   }
 
-  void add_file(const fs::path& file, bool constraints) {
+  void add_file(const fs::path& file, std::string_view option) {
     if (std::ranges::count(open_, file) != 0) {
       throw Error(Fault::input, fmt::format("{} includes itself", file.filename().string()));
     }
@@ -56,7 +56,7 @@ class RequirementsReader {
       throw Error(Fault::input, fmt::format("more than {} requirements files", requirements_file_limit));
     }
     open_.push_back(file);
-    add_text(read_text_file(file, requirements_size_limit), {file.parent_path(), file.filename(), constraints});
+    add_text(read_text_file(file, requirements_size_limit), {file.parent_path(), file.filename(), option});
     open_.pop_back();
   }
 
@@ -74,20 +74,26 @@ class RequirementsReader {
 
   void add_requirement(const std::string& line, const Origin& origin) {
     Requirement requirement = parse_requirement(line);
-    if (is_local(requirement.location)) requirement.location = stored(find(requirement.location, origin));
+    if (is_local(requirement.location)) {
+      const fs::path path = find(requirement.location, origin);
+      requirement.location = fs::is_directory(path)
+                                 ? store_source_folder(path, requirement.subdirectory, locate_, store_).text()
+                                 : stored(path);
+    }
     const std::string text = text_of(requirement);
-    specs.push_back(origin.constraints ? text_of(Option{std::string(constraint_option), text}) : text);
+    specs.push_back(text_of(Option{std::string(origin.option), text}));
   }
 
   void add_option(const Option& option, const Origin& origin) {
-    if (option.name == "--requirement" || option.name == "--constraint") {
+    if (option.name == "--requirement" || option.name.ends_with("-constraint")) {
       if (is_web_address(option.value)) {
         throw Error(Fault::input, fmt::format("the pip line `{}` reads a list from the web", text_of(option)),
                     "Save that file beside the manifest.");
       }
-      add_file(find(option.value, origin), option.name == "--constraint");
-    } else if (option.name == constraint_option) {
-      add_requirement(option.value, {origin.folder, origin.file, true});
+      const std::string_view constraint = option.name == "--constraint" ? constraint_option : build_constraint_option;
+      add_file(find(option.value, origin), option.name == "--requirement" ? "" : constraint);
+    } else if (holds_a_constraint(option.name)) {
+      add_requirement(option.value, {origin.folder, origin.file, option.name});
     } else if (option.name == "--find-links" && is_local(option.value)) {
       add_links(find(option.value, origin));
     } else {
@@ -112,7 +118,7 @@ class RequirementsReader {
 
   // Lists are as often written from the project's top as from their own folder, so both are tried.
   fs::path find(std::string name, const Origin& origin) const {
-    if (RE2::Replace(&name, "^file:(//)?", "")) name = replace_all(replace_all(name, "%2B", "+"), "%20", " ");
+    if (RE2::Replace(&name, "^file:(//(localhost)?)?", "")) name = percent_decoded(name);
     const fs::path beside = origin.folder / name;
     fs::path path = locate_(fs::exists(beside) ? beside : fs::path(name));
     if (!fs::exists(path)) {
@@ -124,11 +130,6 @@ class RequirementsReader {
 
   std::string stored(const fs::path& path) {
     std::string name = path.filename();
-    if (fs::is_directory(path)) {
-      const TemporaryFolder scratch = store_.scratch();
-      pack_source_folder(path, locate_, scratch.path() / "source");
-      return StoredFile{store_.add_file(scratch.path() / "source"), "source.tar"}.text();
-    }
     if (!fs::is_regular_file(path) || !is_package_file(name)) {
       throw Error(Fault::input, fmt::format("{} is neither a wheel nor a source package", name),
                   "To read a requirements file, write -r before it.");
@@ -153,7 +154,7 @@ Strings read_requirements(const Strings& lines, const Locate& locate, Store& sto
 
 Strings read_requirements_file(const fs::path& file, const Locate& locate, Store& store) {
   RequirementsReader reader(locate, store);
-  reader.add_file(locate(file), false);
+  reader.add_file(locate(file), "");
   return reader.specs;
 }
 

@@ -23,16 +23,28 @@ TEST_F(PipOnIndex, InstallsScriptsDataAndBytecodeBesideTheOsPython) {
 TEST_F(PipOnIndex, SharesALayerBetweenSides) {
   const Image good = install(resolve({"tool", "base==1.0"}));
   const Image bad = install(resolve({"tool", "base==2.0"}));
-  EXPECT_EQ(good.layers.back(), bad.layers.back());
-  EXPECT_NE(good.layers, bad.layers);
+  EXPECT_EQ(good.layers.end()[-2], bad.layers.end()[-2]);
+  EXPECT_NE(good.layers.back(), bad.layers.back());
 }
 
 TEST_F(PipOnIndex, MergesManyPackagesAndTheirSharedFolders) {
-  Strings specs{"--no-index", "-f ."};
+  Strings specs{"--no-index", "-f .", "aardvark", "yak"};
   for (int part = 0; part < 70; ++part) specs.push_back(fmt::format("part{}", part));
   const Packages packages = resolve(specs);
   EXPECT_LT(install(packages).layers.size(), 70U);
   EXPECT_EQ(output_of(fmt::format("ls {}/space/*.py | wc -l", debian_site), packages), "70\n");
+  EXPECT_EQ(output_of(fmt::format("cat {}/both.py", debian_site), packages), "OWNER = 'aardvark'\n");
+}
+
+TEST_F(PipOnIndex, WhereTwoPackagesHoldOnePathPipsOrderDecides) {
+  const std::string owner = "python -c 'import both; print(both.OWNER)'";
+  const std::string both = fmt::format("{}/both.py", debian_site);
+  const Packages dependent = resolve({"aardvark"});
+  EXPECT_EQ(output_of(owner, dependent), "aardvark\n");
+  EXPECT_EQ(output_of(owner, resolve({"yak", "zebra"})), "yak\n");
+  EXPECT_THAT(pip->owners({both}, dependent, beneath()), ElementsAre("aardvark"));
+  EXPECT_THAT(pip->shared_files(dependent, beneath()),
+              ElementsAre(testing::FieldsAre("aardvark", "zebra", ElementsAre(both))));
 }
 
 TEST_F(PipOnIndex, BuildsSourceWithoutTheNetworkOrTheUsersLogin) {
@@ -63,7 +75,7 @@ TEST_F(PipOnIndex, BuildsOfflineFromBlobsAlone) {
 }
 
 TEST_F(PipOnIndex, ShowsWhyABuildOrAnInstallFailed) {
-  const Error broken = error_of([&] { resolve({"broken"}); });
+  const Error broken = error_of([&] { install(resolve({"broken"})); });
   EXPECT_EQ(broken.fault(), Fault::environment);
   EXPECT_THAT(broken.what(), HasSubstr("no compiler found"));
   EXPECT_THAT(error_of([&] { resolve({"greedy"}); }).what(), HasSubstr("no release on an index"));
@@ -89,23 +101,10 @@ TEST_F(PipOnIndex, SaysHowToGetAMissingPip) {
   EXPECT_THAT(error.remedy(), HasSubstr("python3-pip"));
 }
 
-// These use the real index.
-class PipForReal : public PipOnIndex {
-  void SetUp() override {
-    if (!tests::have_program("pip3")) GTEST_SKIP() << "pip is not installed";
-  }
-};
-
 TEST_F(PipForReal, InstallsFlaskWithACompiledWheel) {
   EXPECT_EQ(output_of("flask --version | tail -2; python -c 'import markupsafe._speedups'",
                       resolve({"flask==2.2.2", "markupsafe==2.1.5"}, "2022-09-01")),
             "Flask 2.2.2\nWerkzeug 2.2.2\n");
-}
-
-TEST_F(PipForReal, BuildsAFolderWithSetuptools) {
-  write_file(files.path() / "mine/setup.py", "import setuptools\nsetuptools.setup(name='Mine', py_modules=['mine'])\n");
-  write_file(files.path() / "mine/mine.py", "print('built')\n");
-  EXPECT_EQ(output_of("python -m mine", resolve({"./mine"}, "2023-06-01")), "built\n");
 }
 
 }  // namespace

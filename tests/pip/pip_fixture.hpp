@@ -19,12 +19,14 @@ class PipOnIndex : public testing::Test {
     configure("PIP_CONFIG_FILE", "/dev/null");
     configure("PIP_EXTRA_INDEX_URL", "");
     configure("no_proxy", "127.0.0.1");
+    configure("PIP_FIND_LINKS", "");
     use_index("simple");
   }
 
   void configure(const std::string& name, const std::string& value) {
     variables.erase(name);
     variables.try_emplace(name, name, value);
+    pip = make_pip(context);  // a running pip keeps its variables
   }
 
   std::string url(const std::string& path) const { return fmt::format("http://{}/{}", host, path); }
@@ -43,12 +45,15 @@ class PipOnIndex : public testing::Test {
     return {*ground_pins, [this] { return builder.build(*ground_pins); }};
   }
 
-  Packages resolve(const Strings& specs, const std::string& as_of = {}) {
-    Request request;
-    request.as_of = as_of;
+  Request request_for(const Strings& specs, const std::string& as_of = {}) {
+    Request request{.os = "host", .arch = sandbox::host_arch(), .as_of = as_of};
     pip->read_specs(
         specs, [&](const fs::path& name) { return files.path() / name; }, request);
-    return pip->resolve(request, beneath());
+    return request;
+  }
+
+  Packages resolve(const Strings& specs, const std::string& as_of = {}) {
+    return pip->resolve(request_for(specs, as_of), beneath());
   }
 
   std::string chosen(const Strings& specs, const std::string& as_of = {}) {
@@ -86,6 +91,13 @@ class PipOnIndex : public testing::Test {
   std::optional<Store> store{std::in_place, home.path() / "store"};
   Context context{*store, launcher, {}};
   std::unique_ptr<Manager> pip = make_pip(context);
+};
+
+// These use the real index.
+class PipForReal : public PipOnIndex {
+  void SetUp() override {
+    if (!tests::have_program("pip3")) GTEST_SKIP() << "pip is not installed";
+  }
 };
 
 }  // namespace reprobox::images

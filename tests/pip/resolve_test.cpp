@@ -65,6 +65,56 @@ TEST_F(PipOnIndex, ResolvesAsOfADayButKeepsPins) {
   EXPECT_THAT(error_of([&] { resolve({"base"}, "2021-05-31"); }).what(), HasSubstr("no upload dates"));
 }
 
+TEST_F(PipOnIndex, ALaterPinGetsTheEarliestReleasesThatItNeeds) {
+  EXPECT_EQ(chosen({"modern==1.0"}, "2021-01-01"), "base=1.10 maker=2.0 modern=1.0");
+  EXPECT_THAT(error_of([&] { resolve({"base>=2"}, "2021-01-01"); }).what(), HasSubstr("as of 2021-01-01"));
+}
+
+TEST_F(PipOnIndex, ReadsOddMetadataAsPipDid) {
+  EXPECT_EQ(chosen({"either"}), "base=2.0 either=1.0");
+  EXPECT_EQ(chosen({"comma"}), "comma=1.0");
+  EXPECT_THAT(resolve({"legacy"}).at(1).depends, ElementsAre("base", "tool>=0.5"));
+  EXPECT_THAT(error_of([&] { resolve({"garbled"}); }).what(), HasSubstr("`base (=1)` of garbled 1.0"));
+}
+
+TEST_F(PipOnIndex, TakesTheHighestBuildTag) { EXPECT_EQ(resolve({"rebuilt"}).at(0).build, "10-py3-none-any"); }
+
+TEST_F(PipOnIndex, AFreeThreadedPythonTakesNoWheelForTheStableAbi) {
+  if (!tests::have_program("micromamba")) GTEST_SKIP() << "micromamba is not installed";
+  EXPECT_EQ(chosen({"stable"}), "stable=2.0");
+  ground.specs = {{"conda", {"python-freethreading=3.13"}}};
+  ground_pins.reset();
+  EXPECT_EQ(chosen({"stable"}), "stable=1.0");
+}
+
+TEST_F(PipOnIndex, GoesOnWithoutAnExtraIndexButNeverCallsAPackageMissingForIt) {
+  configure("PIP_RETRIES", "0");
+  configure("PIP_EXTRA_INDEX_URL", url("down"));
+  EXPECT_EQ(chosen({"app"}), "app=2.0 base=2.0");
+  const Error error = error_of([&] { resolve({"absent"}); });
+  EXPECT_EQ(error.fault(), Fault::machine);
+  EXPECT_THAT(error.what(), HasSubstr("503"));
+
+  configure("PIP_EXTRA_INDEX_URL", url("simple"));
+  use_index("down");
+  EXPECT_EQ(error_of([&] { resolve({"app"}); }).fault(), Fault::machine);
+}
+
+TEST_F(PipOnIndex, LocksFromTheMetadataThatAnHtmlIndexOffers) {
+  use_index("apart");
+  EXPECT_EQ(chosen({"legacy", "base<2"}), "base=1.10 legacy=1.0 tool=1.0");
+  EXPECT_THAT(read_file(files.path() / "asked.log"), Not(HasSubstr(".whl\n")));
+}
+
+TEST_F(PipOnIndex, ChecksTheHashAfterAFileUrl) {
+  fs::copy(files.path() / "base-1.0-py3-none-any.whl", files.path() / "base-1.0-0é-py3-none-any.whl");
+  const std::string hash = sha256_of_file(files.path() / "base-1.0-py3-none-any.whl");
+  const std::string line =
+      fmt::format("base @ file://{}/base-1.0-0%C3%A9-py3-none-any.whl#sha256=", files.path().native());
+  EXPECT_EQ(chosen({line + hash}), "base=1.0");
+  EXPECT_THAT(error_of([&] { resolve({line + sha256("")}); }).what(), HasSubstr("has the SHA-256 " + hash));
+}
+
 TEST_F(PipOnIndex, SaysWhyARequestCannotBeMet) {
   const Error gone = error_of([&] { resolve({"base==1.5"}); });
   EXPECT_EQ(gone.fault(), Fault::environment);
@@ -94,7 +144,7 @@ TEST_F(PipOnIndex, ReadsItsOwnSpecsBackToTheSameFiles) {
   Strings specs;
   for (const Package& package : packages) specs.push_back(pip->spec_of(package));
   EXPECT_EQ(packages.size(), 3U);
-  EXPECT_EQ(resolve(specs), packages);
+  EXPECT_EQ(digest_of(resolve(specs)), digest_of(packages));
 }
 
 TEST_F(PipOnIndex, NeedsAGrantForAUrlOrAnotherIndex) {

@@ -50,12 +50,16 @@ TEST(PipVersion, SpecifiersAgreeWithTheOrder) {
 
 TEST(PipTags, TellWhichPythonsAWheelSuits) {
   const auto wheel = [](const char* build) { return Package{"x", "1", build, "", "", 0, {}, {}}; };
-  EXPECT_TRUE(suits(wheel("py2.py3-none-any"), "3.6.15", "arm64"));
-  EXPECT_TRUE(suits(wheel("cp37-abi3-manylinux2014_aarch64"), "3.12.1", "arm64"));
-  EXPECT_TRUE(suits(wheel("1-cp311-cp311-manylinux1_x86_64"), "3.11.2", "amd64"));
-  EXPECT_FALSE(suits(wheel("cp37-abi3-manylinux2014_aarch64"), "3.6.15", "arm64"));
-  EXPECT_FALSE(suits(wheel("cp31-cp31-linux_x86_64"), "3.11.2", "amd64"));
-  EXPECT_FALSE(suits(wheel("py3-none-manylinux1_x86_64"), "3.11.2", "arm64"));
+  EXPECT_TRUE(suits(wheel("py2.py3-none-any"), {"3.6.15", false, "arm64"}));
+  EXPECT_TRUE(suits(wheel("cp37-abi3-manylinux2014_aarch64"), {"3.12.1", false, "arm64"}));
+  EXPECT_TRUE(suits(wheel("1-cp311-cp311-manylinux1_x86_64"), {"3.11.2", false, "amd64"}));
+  EXPECT_FALSE(suits(wheel("cp37-abi3-manylinux2014_aarch64"), {"3.6.15", false, "arm64"}));
+  EXPECT_FALSE(suits(wheel("cp31-cp31-linux_x86_64"), {"3.11.2", false, "amd64"}));
+  EXPECT_FALSE(suits(wheel("cp37-abi3-manylinux1_x86_64"), {"3.13.1", true, "amd64"}));
+  EXPECT_FALSE(suits(wheel("cp313-cp313-manylinux1_x86_64"), {"3.13.1", true, "amd64"}));
+  EXPECT_FALSE(suits(wheel("cp313-cp313t-manylinux1_x86_64"), {"3.13.1", false, "amd64"}));
+  EXPECT_TRUE(suits(wheel("cp313-cp313t-manylinux1_x86_64"), {"3.13.1", true, "amd64"}));
+  EXPECT_FALSE(suits(wheel("py3-none-manylinux1_x86_64"), {"3.11.2", false, "arm64"}));
 }
 
 }  // namespace
