@@ -8,6 +8,7 @@
 
 #include <charconv>
 #include <cstdlib>
+#include <ctime>
 
 #include "sandbox/base/error.hpp"
 
@@ -80,22 +81,31 @@ int relay_signals_until_end(pid_t client, const sigset_t& signals) {
   }
 }
 
-// For helpers that left the client's group, as daemons do. Their own children then fall to us in turn.
-bool end_some_children() {
+// False if there was none to signal.
+bool signal_children(int number) {
   std::array<char, 4096> list;
   const int file = ::open("/proc/thread-self/children", O_RDONLY);
   const ssize_t size = ::read(file, list.data(), list.size());
   ::close(file);
-  bool ended = false;
+  bool signalled = false;
   pid_t id = 0;
   for (const char* at = list.data(); at < list.data() + size; ++at) {
     at = std::from_chars(at, list.data() + size, id).ptr;
     // /proc may count in another namespace, so the kernel is asked whether this id is our child's.
     siginfo_t unused{};
     const bool is_ours = id > 0 && ::waitid(P_PID, id, &unused, WEXITED | WNOHANG | WNOWAIT) == 0;
-    if (is_ours && ::kill(id, SIGKILL) == 0) ended |= ::waitpid(id, nullptr, 0) == id;
+    signalled |= is_ours && ::kill(id, number) == 0;
   }
-  return ended;
+  return signalled;
+}
+
+// Helpers that left the client's group, as daemons do, may have something to undo elsewhere and get a moment for it.
+// As each ends, its own children fall to us in turn.
+void end_daemons() {
+  if (!signal_children(SIGTERM)) return;
+  constexpr timespec pause{.tv_nsec = 10'000'000};
+  for (int pauses = 0; pauses < 200 && ::waitpid(-1, nullptr, WNOHANG) >= 0; ++pauses) ::nanosleep(&pause, nullptr);
+  while (signal_children(SIGKILL)) ::waitpid(-1, nullptr, 0);
 }
 
 [[noreturn]] void keep_client(const ClientStart& start, pid_t parent, const sigset_t& signals) {
@@ -110,8 +120,7 @@ bool end_some_children() {
   ::killpg(client, SIGKILL);
   while (::waitpid(-client, nullptr, 0) > 0) {
   }
-  while (end_some_children()) {
-  }
+  end_daemons();
   report(report_descriptor, status);
   ::_exit(EXIT_SUCCESS);
 }

@@ -92,6 +92,13 @@ TEST(Client, LeavesNoHelperAndNoZombieToWhoeverAdoptsOrphans) {
               }).passed());
 }
 
+TEST(Client, ADaemonThatItLeavesMayTidyUp) {
+  const TemporaryFolder folder;
+  tests::shell(folder.path(), R"(setsid sh -c 'trap ": >tidied; exit" TERM; : >ready; while sleep 0.02; do :; done' &
+                                 until [ -e ready ]; do sleep 0.02; done)");
+  EXPECT_TRUE(fs::exists(folder.path() / "tidied"));
+}
+
 TEST(Client, InheritsNoDescriptorOfOurs) {
   const Fd inheritable(::dup2(0, 40));
   EXPECT_EQ(call({{"sh", "-c", "ls /proc/$$/fd; true"}}).out, "0\n1\n2\n");
