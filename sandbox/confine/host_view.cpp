@@ -35,7 +35,8 @@ unsigned long flags_of_mount(const fs::path& path) {
 void hide_in_upper(const fs::path& hidden, const fs::path& folder, const fs::path& upper) {
   fs::path path;
   for (const fs::path& name : hidden.parent_path().lexically_relative(folder)) {
-    if (fs::create_directory(upper / (path /= name))) copy_attributes(folder / path, upper / path);
+    path /= name;
+    if (fs::create_directory(upper / path)) copy_attributes(folder / path, upper / path);
   }
   ::mknod((upper / path / hidden.filename()).c_str(), S_IFCHR, 0);
 }

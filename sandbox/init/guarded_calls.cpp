@@ -69,7 +69,7 @@ std::optional<fs::path> name_given(const seccomp_notif& held, const GuardedCall&
   const bool at = call.naming == Naming::path_at || call.naming == Naming::link_at;
   const int folder =
       at || call.naming == Naming::descriptor ? static_cast<int>(held.data.args[call.argument]) : AT_FDCWD;
-  const fs::path start = own / (folder == AT_FDCWD ? "cwd" : fmt::format("fd/{}", folder));
+  fs::path start = own / (folder == AT_FDCWD ? "cwd" : fmt::format("fd/{}", folder));
   if (::access((own / "cwd").c_str(), F_OK) < 0) return std::nullopt;
   const std::uint64_t address = call.naming == Naming::descriptor ? 0 : held.data.args[call.argument + (at ? 1 : 0)];
   char first = 0;

@@ -37,6 +37,7 @@ void PatternSearch::search(std::size_t end) {
 std::vector<bool> PatternSearch::finish() {
   search(window_.size());
   std::vector<bool> matched;
+  matched.reserve(sought_.size());
   for (const std::unique_ptr<RE2>& pattern : sought_) matched.push_back(!pattern);
   return matched;
 }

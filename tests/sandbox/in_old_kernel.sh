@@ -19,7 +19,8 @@ if [ ! -e "$cache/vmlinuz" ]; then
 fi
 
 mkdir -p first/bin first/dev first/root root/bin root/dev root/proc root/sys root/etc root/run
-mkdir -pm 1777 root/tmp root/var/tmp
+mkdir root/var
+mkdir -m 1777 root/tmp root/var/tmp
 cp /bin/busybox "$cache"/*.ko first/bin
 cp /bin/busybox root/bin
 cp "$program" root/program
