@@ -2,6 +2,7 @@
 
 #include <sched.h>
 #include <sys/mount.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -87,6 +88,7 @@ void enter_own_namespaces() {
 }
 
 void make_calls_fail(const std::map<std::string, std::string>& calls) {
+  check(::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), "give up new privileges");
   SpecFilter({.failing_syscalls = calls}).load();
 }
 
