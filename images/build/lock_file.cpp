@@ -25,9 +25,21 @@ Json fingerprint_of(const Request& request) {
   return parts;
 }
 
+// The first release left an environment file's channels out of the request if they were only these two.
+Request without_plain_channels(Request request) {
+  Strings specs = request.specs["conda"];
+  for (const char* option : {"--channel conda-forge", "--channel nodefaults"}) std::erase(specs, option);
+  if (std::ranges::none_of(specs, [](const std::string& spec) { return spec.starts_with("--channel "); }))
+    request.specs["conda"] = specs;
+  return request;
+}
+
 void add_changes(const Json& locked, const Request& request, const Pins& pins, const std::string& prefix,
                  Strings& changes) {
-  const Json wanted = fingerprint_of(request);
+  Json wanted = fingerprint_of(request);
+  const Json earlier = fingerprint_of(without_plain_channels(request));
+  const auto conda_in = [](const Json& parts) { return parts.contains("conda") ? parts["conda"] : Json(); };
+  if (conda_in(locked) == conda_in(earlier)) wanted = earlier;
   Json all = wanted;
   if (locked.is_object()) all.update(locked);
   for (const auto& [part, hash] : all.items()) {

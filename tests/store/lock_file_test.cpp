@@ -50,6 +50,17 @@ TEST_F(LockFile, IsStaleOnlyIfTheRequestChanged) {
   EXPECT_THAT(refusal(written, other), HasSubstr("stale: `as_of` and `pip` changed"));
 }
 
+TEST_F(LockFile, OneFromWhenCondaForgeWasLeftOutOfTheRequestIsNotStale) {
+  Request asked = request;
+  asked.specs["conda"] = {"flask"};
+  const std::string earlier = lock_file_text(lock, asked, request);
+  asked.specs["conda"] = {"--channel conda-forge", "--channel nodefaults", "flask"};
+  EXPECT_EQ(read(earlier, asked).own, lock.own);
+  EXPECT_EQ(read(lock_file_text(lock, asked, request), asked).own, lock.own);
+  asked.specs["conda"] = {"--channel conda-forge", "--channel bioconda", "flask"};
+  EXPECT_THAT(refusal(earlier, asked), HasSubstr("stale: `conda`"));
+}
+
 TEST_F(LockFile, CannotSwapTheRoot) {
   EXPECT_THAT(refusal(replace_all(written, "debian:bookworm", "host"), request), HasSubstr("`os`"));
 }
