@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "images/pins/stored_file.hpp"
+#include "images/store/blob_batch.hpp"
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/progress.hpp"
 
@@ -123,11 +124,8 @@ Json HostPip::exchange(const Json& question) {
   return answer;
 }
 
-Json HostPip::ask(Json question) {
+Json HostPip::with_sources(Json question) {
   question["granted"] = context_.grants.has("network");
-  question["offline"] = context_.offline;
-  question["scratch"] = folder();
-  question["cache"] = context_.store.client_cache("pip");
   question["spare"] = Json::array();
   {
     const std::scoped_lock lock(mutex_);
@@ -141,7 +139,22 @@ Json HostPip::ask(Json question) {
     }
     if (granted) question["urls"] = urls_;
   }
-  Json answer = exchange(question);
+  return question;
+}
+
+Json HostPip::ask_or_recall(const Json& question, Seconds max_age) {
+  const Json key{{"pip", with_sources(question)}};
+  if (auto known = context_.store.recall(key, context_.offline ? std::nullopt : std::optional(max_age))) return *known;
+  const Json answer = ask(question);
+  if (answer.at("warnings").empty()) context_.store.remember(key, answer);
+  return answer;
+}
+
+Json HostPip::ask(Json question) {
+  question["offline"] = context_.offline;
+  question["scratch"] = folder();
+  question["cache"] = context_.store.client_cache("pip");
+  Json answer = exchange(with_sources(std::move(question)));
   for (const Json& warning : answer.value("warnings", Json::array())) progress::warn(warning.get<std::string>());
   if (!answer.contains("fault")) return answer;
   const std::string kind = answer["fault"];
@@ -170,11 +183,13 @@ void HostPip::fetch(const Packages& packages) {
 }
 
 void HostPip::keep_downloads(const Json& paths) {
+  BlobBatch batch(context_.store);
   for (const auto& [hash, path] : paths.items()) {
-    if (!context_.store.has_blob(hash) && context_.store.add_file(path.get<std::string>()) != hash) {
+    if (!context_.store.has_blob(hash) && batch.add_file(path.get<std::string>()) != hash) {
       throw Error(Fault::machine, fmt::format("a file that pip downloaded no longer has the hash {}", hash));
     }
   }
+  batch.commit();
 }
 
 }  // namespace reprobox::images::pip

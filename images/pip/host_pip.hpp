@@ -26,6 +26,8 @@ class HostPip {
 
   // A fault in the answer is thrown. Files that it names last as long as this object.
   Json ask(Json question);
+  // The same, unless the store has an answer from the same sources that is recent, or any under --offline.
+  Json ask_or_recall(const Json& question, Seconds max_age);
 
   // Moves the files of an answer, which are given by their hashes, into the store.
   void keep_downloads(const Json& paths);
@@ -36,6 +38,7 @@ class HostPip {
  private:
   Json describe(const Requirement& requirement) const;
   Json describe(const Option& option) const;
+  Json with_sources(Json question);
   Json exchange(const Json& question);
   fs::path folder();
 

@@ -1,5 +1,9 @@
 #include "images/pip/installer.hpp"
 
+#include <algorithm>
+#include <functional>
+#include <numeric>
+
 #include "images/pip/install_order.hpp"
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/parallel.hpp"
@@ -97,8 +101,13 @@ std::string Installer::layer_of(const Package& package, const Python& python, co
 Strings Installer::layers_of(const Packages& packages, const Python& python, const std::string& site) {
   Strings layers(packages.size());
   constexpr std::size_t most_sandboxes = 8;
-  for_each_index(packages.size(), threads_up_to(most_sandboxes),
-                 [&](std::size_t index) { layers[index] = layer_of(packages[index], python, site); });
+  std::vector<std::size_t> largest_first(packages.size());
+  std::iota(largest_first.begin(), largest_first.end(), 0);
+  std::ranges::stable_sort(largest_first, std::greater(), [&](std::size_t index) { return packages[index].size; });
+  for_each_index(packages.size(), threads_up_to(most_sandboxes), [&](std::size_t turn) {
+    const std::size_t index = largest_first[turn];
+    layers[index] = layer_of(packages[index], python, site);
+  });
   return layers;
 }
 

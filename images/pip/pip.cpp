@@ -18,10 +18,13 @@ namespace reprobox::images {
 namespace pip {
 namespace {
 
-std::map<std::string, Strings> ask_releases(HostPip& host, const Strings& names) {
+// The side is part of the question, so that a list from the store is never older than the side's own releases.
+std::map<std::string, Strings> ask_releases(HostPip& host, const Strings& names, const Pins& side) {
   Strings normal(names.size());
   std::ranges::transform(names, normal.begin(), normal_name);
-  const Json answer = host.ask({{"task", "releases"}, {"names", normal}}).at("releases");
+  const std::string digest = side.packages.contains("pip") ? digest_of(side.packages.at("pip")) : "";
+  const Json question{{"task", "releases"}, {"names", normal}, {"side", digest}};
+  const Json answer = host.ask_or_recall(question, std::chrono::minutes(15)).at("releases");
   std::map<std::string, Strings> releases;
   for (const std::string& name : names) releases[name] = answer.at(normal_name(name));
   return releases;
@@ -105,16 +108,16 @@ class Pip final : public Manager {
     for (const std::string& layer : merged_layers(context_.store, layers)) image.layers.push_back(layer);
   }
 
-  Strings releases(const std::string& name, const Beneath&) override {
-    const Strings all = ask_releases(host_, {name}).at(name);
+  Strings releases(const std::string& name, const Beneath& beneath) override {
+    const Strings all = ask_releases(host_, {name}, beneath.pins).at(name);
     Strings finals = all;
     std::erase_if(finals, pip::is_prerelease);
     return finals.empty() ? all : finals;
   }
 
-  std::map<std::string, Packages> published(const Strings& names, const Beneath&) override {
+  std::map<std::string, Packages> published(const Strings& names, const Beneath& beneath) override {
     std::map<std::string, Packages> found;
-    for (const auto& [package, versions] : ask_releases(host_, names)) {
+    for (const auto& [package, versions] : ask_releases(host_, names, beneath.pins)) {
       for (const std::string& version : versions) found[package].push_back({package, version});
     }
     return found;

@@ -69,7 +69,8 @@ StoredFile store_source_folder(const fs::path& folder, const std::string& subdir
   for (const auto& [name, path] : walk.files) names.push_back(name);
   const TemporaryFolder scratch = store.scratch();
   const std::map<std::string, std::string> notes = checkout_notes(fs::canonical(folder), project, names);
-  for (const auto& [name, text] : notes) write_file(walk.files[name] = scratch.path() / name, text);
+  for (const auto& [name, text] : notes)
+    write_file(walk.files[name] = scratch.path() / name, text, 0644, Durability::cache);
 
   std::vector<TarEntry> entries;
   for (const auto& [name, path] : walk.files) {
