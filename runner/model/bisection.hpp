@@ -77,6 +77,7 @@ struct Bisection {
 
   DeltaIds fix;
   Environment fix_values;  // what each id of the fix was set to in the run that passed
+  std::vector<FixStep> fix_steps;
   std::string fix_caveat;  // why the fix may not work as a user would apply it
   std::vector<Masking> masking;
 

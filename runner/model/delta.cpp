@@ -1,8 +1,10 @@
 #include "runner/model/delta.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "runner/model/delta_kinds.hpp"
+#include "runner/model/source_tree.hpp"
 
 namespace reprobox {
 namespace {
@@ -13,6 +15,24 @@ Json effective_value(const DeltaId& id, const SideValues& side) {
   if (const Setting* setting = find_setting(id)) return setting->default_value;
   const auto variable = side.image_variables.find(id.name());
   return id.kind() == DeltaKind::env && variable != side.image_variables.end() ? Json(variable->second) : Json();
+}
+
+// The files of a source tree that both sides have become one delta. Where they do not differ, nor does the tree.
+void fold_trees(Deltas& deltas, const Environment& good, const Environment& bad) {
+  for (const auto& [path, value] : entries_of(bad, DeltaKind::git)) {
+    const DeltaId tree(DeltaKind::git, path);
+    if (!good.contains(tree)) continue;
+    const SourceTree ours = value;
+    const SourceTree theirs = good.at(tree);
+    const std::size_t files = std::erase_if(deltas, [&](const Delta& delta) {
+      return is_in_tree(delta.id, tree, ours) && is_in_tree(delta.id, tree, theirs);
+    });
+    std::erase_if(deltas, [&](const Delta& delta) { return delta.id == tree; });
+    if (files > 0) deltas.push_back({tree, good.at(tree), value});
+  }
+  std::erase_if(deltas, [](const Delta& delta) {
+    return delta.id.kind() == DeltaKind::git && (delta.good.is_null() || delta.bad.is_null());
+  });
 }
 
 Json shown_value(const DeltaId& id, const SideValues& side) {
@@ -35,6 +55,7 @@ Deltas diff(const SideValues& good, const SideValues& bad) {
       if (delta.good == delta.bad) (good.environment.contains(id) ? delta.bad : delta.good) = {{"default", true}};
     }
   }
+  fold_trees(deltas, good.environment, bad.environment);
   return deltas;
 }
 

@@ -12,7 +12,7 @@
 namespace reprobox {
 
 // Each has a row in delta_kinds.cpp.
-enum class DeltaKind { env, file, limit, system, syscall, cpu, setup, script, os, arch, apt, conda, pip, unknown };
+enum class DeltaKind { env, file, git, limit, system, syscall, cpu, setup, script, os, arch, apt, conda, pip, unknown };
 
 class DeltaId {
  public:

@@ -13,6 +13,8 @@ const std::vector<KindRow>& delta_kinds() {
        {"{0}", "not set", "variable", "{0}={1}", "unset {0}"}},
       {file, "file", "files", named, 5,
        {"{0}", "absent", "file", "let {0} be {1}", "remove {0}"}, nullptr, true},
+      {git, "git", "commits", named, 30,
+       {"the source in {0}", "not from git", "source tree", "let {0} be {1}", "let {0} be as on the good side"}, nullptr, true},
       {limit, "limit", "limits", named, 15,
        {"the {0} limit", "the default", "limit", "limits: {{{0}: {1}}}", "limits: {{{0}: {1}}}"}, limit_settings},
       {system, "system", "system", named, 15,

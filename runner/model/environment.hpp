@@ -12,6 +12,7 @@ namespace reprobox {
 // What is not in the map is at its default.
 //   env:NAME               text, or null for unset
 //   file:/absolute/path    {text, mode}, {sha256, mode} in the store, {link}, {folder, mode}, or null for absent
+//   git:/absolute/path     a SourceTree
 //   limit:NAME system:NAME as their Setting reads them
 //   syscall:NAME           an errno's name
 //   cpu setup              text

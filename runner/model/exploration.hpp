@@ -25,6 +25,13 @@ struct Untried {
   std::string reason;
 };
 
+// A change under which a flaky failure showed in every run.
+struct Trigger {
+  Deltas change;  // `bad` is the value that was run
+  Tally changed;
+  Tally unchanged;
+};
+
 struct Exploration {
   Status status = Status::inconclusive;
   std::string reason;  // why nothing was found
@@ -32,6 +39,7 @@ struct Exploration {
   std::size_t trials = 0;
   std::vector<Deltas> flips;           // crashes first; `good` is the passing value
   std::vector<FlipEvidence> evidence;  // in step with `flips`
+  std::vector<Trigger> triggers;
   Strings no_effect;
   Strings other_effect;  // made it fail in a way that was not sought
   std::vector<Untried> not_tried;

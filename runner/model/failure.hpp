@@ -26,6 +26,7 @@ struct Failure {
   bool timed_out = false;
   std::optional<std::string> signal;  // SIGABRT
   std::optional<int> exit;
+  bool is_slowdown = false;  // it exited 0, but took too long
 
   // What the program itself said; empty where nothing of the kind was recognised.
   std::string type;     // ValueError

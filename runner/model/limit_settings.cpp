@@ -13,7 +13,7 @@ bool says_unlimited(const std::string& text) { return to_lower(trim(text)) == "u
 Json spell_size(std::uint64_t bytes) { return bytes == unlimited ? "unlimited" : exact_size(bytes); }
 Json spell_count(std::uint64_t count) { return count == unlimited ? Json("unlimited") : Json(count); }
 
-Setting size_limit(const std::string& name, std::uint64_t Limits::*member, std::uint64_t least) {
+Setting size_limit(const std::string& name, std::uint64_t Limits::*member, std::uint64_t least, std::uint64_t step) {
   const auto bytes_in = [](const std::string& text) { return says_unlimited(text) ? unlimited : parse_size(text); };
   const auto read = [=](const std::string& text) {
     const std::optional<std::uint64_t> bytes = bytes_in(text);
@@ -25,7 +25,8 @@ Setting size_limit(const std::string& name, std::uint64_t Limits::*member, std::
     return spell_size(*bytes);
   };
   const auto apply = [=](const Json& value, sandbox::Spec& spec) { spec.limits.*member = bytes_in(value).value(); };
-  return {name, read, apply, spell_size(Limits().*member)};
+  return {name, read, apply, spell_size(Limits().*member), [=](const Json& value) { return bytes_in(value).value(); },
+          step};
 }
 
 Setting count_limit(const std::string& name, std::uint64_t Limits::*member) {
@@ -34,23 +35,23 @@ Setting count_limit(const std::string& name, std::uint64_t Limits::*member) {
     if (!count || *count == 0) refuse_value(name, text, "a count", "Write a whole number from 1 up, or `unlimited`.");
     return spell_count(*count);
   };
-  const auto apply = [=](const Json& value, sandbox::Spec& spec) {
-    spec.limits.*member = value.is_string() ? unlimited : value.get<std::uint64_t>();
-  };
-  return {name, read, apply, spell_count(Limits().*member)};
+  const auto number = [](const Json& value) { return value.is_string() ? unlimited : value.get<std::uint64_t>(); };
+  const auto apply = [=](const Json& value, sandbox::Spec& spec) { spec.limits.*member = number(value); };
+  return {name, read, apply, spell_count(Limits().*member), number};
 }
 
 }  // namespace
 
 const std::vector<Setting>& limit_settings() {
+  constexpr std::uint64_t page = 4 * kibibyte;
   static const std::vector<Setting> table{
-      size_limit("stack", &Limits::stack, 16 * kibibyte),
+      size_limit("stack", &Limits::stack, 16 * kibibyte, page),
       count_limit("nofile", &Limits::nofile),
-      size_limit("address_space", &Limits::address_space, mebibyte),
-      size_limit("file_size", &Limits::file_size, 0),
-      size_limit("shm", &Limits::shm, 4 * kibibyte),
-      size_limit("disk", &Limits::disk, 64 * kibibyte),
-      size_limit("memory", &Limits::memory, mebibyte),
+      size_limit("address_space", &Limits::address_space, mebibyte, mebibyte),
+      size_limit("file_size", &Limits::file_size, 0, 1),
+      size_limit("shm", &Limits::shm, 4 * kibibyte, page),
+      size_limit("disk", &Limits::disk, 64 * kibibyte, page),
+      size_limit("memory", &Limits::memory, mebibyte, mebibyte),
       count_limit("processes", &Limits::processes),
       count_limit("cpus", &Limits::cpus),
   };

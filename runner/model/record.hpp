@@ -37,6 +37,8 @@ struct Record {
   std::optional<sandbox::Outcome> outcome;  // of the manifest's own side: its first failing trial, if any
   std::optional<Failure> failure;           // what that outcome says of its error
   std::optional<bool> as_expected;          // whether that failure is the one in `expect`
+  Strings python_stack;                     // of a native crash in Python, innermost first
+  std::optional<Strings> memcheck;          // Valgrind's first error; empty if it saw none
   std::optional<Tally> repeat;
   std::optional<Replay> replay;
   std::optional<Bisection> bisect;

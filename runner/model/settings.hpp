@@ -16,6 +16,9 @@ struct Setting {
   std::function<Json(const std::string&)> read;
   std::function<void(const Json&, sandbox::Spec&)> apply;
   Json default_value;
+  // For a quantity, which has a threshold: a value as a number, and the least difference that can matter.
+  std::function<std::uint64_t(const Json&)> number;
+  std::uint64_t step = 1;
 };
 
 const std::vector<Setting>& limit_settings();

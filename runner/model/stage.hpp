@@ -15,6 +15,12 @@ struct Stage {
     tests,      // the search for failing tests that no cause so far explains; mixes as in `deltas`
     items,      // within a list; a digit for each item that changed
     versions,   // within a package; the mix is a version
+    lines,      // within a file; a digit for its mode, then one for each line that changed
+    number,     // within a limit or a numeric variable; the mix is a number
+    commits,    // within a source tree; the mix is a commit
+    packages,   // within an OS; a digit for each package that could move
+    files,      // within a release; a digit for each file that changed
+    hunks,      // within those of its files that matter; a digit for each hunk
     fix,        // the bad side with a fix; the mix tells one candidate from another
     mechanism,  // a test of a sentence on how the cause works; the mix is the path that was removed
   };

@@ -19,6 +19,8 @@ struct Trial {
   Seconds timeout{};
   sandbox::Watch watch = sandbox::Watch::none;
   Strings removed;  // paths that are taken away after the setup, to see what they do
+  // Further changes after the setup. They name files of this machine, so such a trial cannot run elsewhere.
+  std::vector<sandbox::Placement> placements;
 };
 
 struct TrialResult {

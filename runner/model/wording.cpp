@@ -74,6 +74,10 @@ std::string describe_value(const DeltaId& id, const Json& value) {
     const Setting* setting = find_setting(id);
     return setting != nullptr ? value_text(setting->default_value) : std::string(wording_of(id).nothing);
   }
+  if (id.kind() == DeltaKind::git && value.contains("commit")) {
+    return printable_line(fmt::format("commit {}{}", value_text(value["commit"]).substr(0, 12),
+                                      value.contains("edited") ? " with edits" : ""));
+  }
   if (value.is_string() && value_text(value).empty()) return "empty";
   if (value.is_array() && std::ranges::all_of(value, &Json::is_string)) {
     return printable_line(shell_command(value), widest_value);

@@ -136,7 +136,7 @@ script: |
 TEST_F(BisectCommand, SaysWhichMemberOnlyChangesHowItFails) {
   write_manifest("env: {A: 1, B: 1}\nscript: '[ -z \"$B\" ] || exit $((3 + ${A:-0}))'");
   const Ran ran = reprobox({"bisect", "manifest.yaml"});
-  EXPECT_THAT(ran.out, HasSubstr("with A as on the good side it still fails, in another way (exit 3)"));
+  EXPECT_THAT(ran.out, HasSubstr("with A as on the good side it still fails, in another way (exit status 3,"));
   EXPECT_THAT(ran.out, testing::Not(HasSubstr("without B")));
 }
 

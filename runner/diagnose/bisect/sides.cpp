@@ -1,5 +1,6 @@
 #include "runner/diagnose/bisect/sides.hpp"
 
+#include "runner/model/source_tree.hpp"
 #include "sandbox/base/error.hpp"
 
 namespace reprobox {
@@ -43,6 +44,8 @@ Trial Sides::trial(const search::Mix& mix) {
     if (!mix[index]) continue;
     if (index < package_deltas_) {
       packages.insert(deltas_[index].id.text());
+    } else if (deltas_[index].id.kind() == DeltaKind::git) {
+      take_tree(deltas_[index].id, bad_, trial.environment);
     } else {
       take_entry(deltas_[index].id, bad_, trial.environment);
     }

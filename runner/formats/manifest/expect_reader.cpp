@@ -2,14 +2,32 @@
 
 #include <fmt/core.h>
 #include <re2/re2.h>
+#include <charconv>
+#include <cmath>
 
 #include "sandbox/spec/outcome.hpp"
 
 namespace reprobox {
 
+namespace {
+
+double read_factor(const yaml::Node& node) {
+  const std::string text = trim(node.as_text("slower: 1.5"));
+  double factor = 0;
+  const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), factor);
+  const std::string unit = to_lower(trim(end));
+  if (problem != std::errc() || (!unit.empty() && unit != "x") || !std::isfinite(factor) || factor <= 1) {
+    node.fail(fmt::format("`{}` is not a factor above 1", printable_line(text, 60)),
+              "Write how many times as long as the good side it takes, such as: slower: 1.5");
+  }
+  return factor;
+}
+
+}  // namespace
+
 void read_expect(const yaml::Node& map, Expect& expect) {
   map.as_map("expect: {signal: SIGABRT}");
-  map.allow_keys({"signal", "exit", "output", "timeout", "differs"}, "`expect`");
+  map.allow_keys({"signal", "exit", "output", "timeout", "differs", "slower"}, "`expect`");
   if (const yaml::Node* node = map.find("signal")) {
     const std::optional<int> number = sandbox::signal_number(node->as_text("signal: SIGABRT"));
     if (!number) node->fail(fmt::format("unknown signal `{}`", node->text), "Name one such as SIGSEGV or SIGABRT.");
@@ -36,6 +54,11 @@ void read_expect(const yaml::Node& map, Expect& expect) {
       node->fail(fmt::format("`{}` cannot be compared", node->text), "Write it like this: differs: stdout");
     }
     expect.stdout_differs = true;
+  }
+  if (const yaml::Node* node = map.find("slower")) expect.slower = read_factor(*node);
+  if (expect.slower && expect != Expect{.slower = expect.slower}) {
+    map.fail("`slower` is about runs that pass, so it cannot go with another key of `expect`",
+             "Expect one or the other.");
   }
   if (expect.timeout == true && (expect.signal || expect.exit)) {
     map.fail("a run that times out has no signal or exit status", "Expect one or the other.");

@@ -3,6 +3,8 @@
 #include <set>
 
 #include "images/store/blob_batch.hpp"
+#include "runner/formats/git/repository.hpp"
+#include "runner/model/source_tree.hpp"
 #include "sandbox/base/sha256.hpp"
 
 namespace reprobox {
@@ -77,8 +79,51 @@ Environment read_host_file(const std::string& target, const yaml::Node& node, co
   return at_node(node, [&] { return copy_from_host(target, name, *neighbours); });
 }
 
+Environment read_commit(const std::string& target, const yaml::Node& entry, const Neighbours* neighbours) {
+  constexpr std::string_view example = "app: {git: ., rev: v1.2}";
+  entry.allow_keys({"git", "rev"}, "a folder from git");
+  const yaml::Node& folder = *entry.find("git");
+  const std::string& name = folder.as_text(example);
+  if (neighbours == nullptr) entry.fail(fmt::format("the content of {} is not included", target));
+  if (neighbours->leaves_unread(name)) return {{file_id(target), {{"from", name}}}};
+  Repository repository = at_node(folder, [&] {
+    Repository found(neighbours->locate(name));
+    neighbours->locate(found.git_folder());  // the history may lie outside the manifest's folder
+    return found;
+  });
+  const yaml::Node* revision = entry.find("rev");
+  const std::string wanted = revision != nullptr ? revision->as_text(example) : "HEAD";
+  const std::optional<std::string> commit = repository.commit_of(wanted);
+  if (!commit) {
+    (revision != nullptr ? *revision : entry)
+        .fail(fmt::format("`{}` has no commit `{}`", name, printable_line(wanted, 60)),
+              "Name a tag, a branch or a commit's hash. A shallow clone needs `git fetch --unshallow` first.");
+  }
+  Environment files =
+      at_node(entry, [&] { return repository.files_of(*commit, target, neighbours->builder.context().store); });
+  files[DeltaId(DeltaKind::git, target)] = SourceTree{name, *commit};
+  return files;
+}
+
+// What is laid into a source tree is no part of it, and stays as it is while commits are tried.
+void except_from_trees(const std::string& target, Environment& environment) {
+  for (auto entry = environment.lower_bound(DeltaId(DeltaKind::git));
+       entry != environment.end() && entry->first.kind() == DeltaKind::git; ++entry) {
+    SourceTree tree = entry->second;
+    if (target == entry->first.name() || !is_in_tree(file_id(target), entry->first, tree)) continue;
+    tree.except.push_back(target);
+    entry->second = tree;
+  }
+}
+
+void erase_beneath(DeltaKind kind, const std::string& folder, Environment& environment) {
+  environment.erase(environment.lower_bound(DeltaId(kind, folder + "/")),
+                    environment.lower_bound(DeltaId(kind, folder + static_cast<char>('/' + 1))));
+}
+
 Environment read_file_map(const std::string& target, const yaml::Node& entry, const Neighbours* neighbours) {
-  entry.allow_keys({"text", "link", "from", "folder", "sha256", "mode"}, "a file");
+  if (entry.find("git") != nullptr) return read_commit(target, entry, neighbours);
+  entry.allow_keys({"text", "link", "from", "folder", "sha256", "mode", "git"}, "a file");
   const std::optional<std::string> mode = read_mode(entry);
   if (entry.items.size() != (mode ? 2U : 1U)) {
     entry.fail("a file needs exactly one of `text`, `link`, `from` and `folder`", std::string(file_example));
@@ -120,9 +165,33 @@ std::string read_target(const yaml::Node& entry) {
   return target;
 }
 
+void read_commits(const yaml::Node& commits, Environment& environment) {
+  constexpr std::string_view example = "commits: {/work/app: {repository: ., commit: HASH}}";
+  for (const yaml::Node& entry : commits.as_map(example)) {
+    const DeltaId id(DeltaKind::git, read_target(entry));
+    environment.erase(id);
+    if (entry.is_null() || says_default(entry)) continue;
+    entry.as_map(example);
+    entry.allow_keys({"repository", "commit", "edited", "except"}, "a commit");
+    const yaml::Node* repository = entry.find("repository");
+    const yaml::Node* commit = entry.find("commit");
+    if (repository == nullptr || commit == nullptr ||
+        commit->as_text(example).find_first_not_of("0123456789abcdef") != std::string::npos) {
+      entry.fail("this needs a `repository` and the hash of a `commit`",
+                 "To take files from git, write: files: {app: {git: ., rev: v1.2}}");
+    }
+    const yaml::Node* edited = entry.find("edited");
+    const yaml::Node* except = entry.find("except");
+    environment[id] = SourceTree{repository->as_text(example), commit->text, edited != nullptr && edited->as_flag(),
+                                 except != nullptr ? except->as_texts("except: [/work/app/a]") : Strings()};
+  }
+}
+
 void read_files(const yaml::Node& files, const Neighbours* neighbours, Environment& environment) {
   if (files.is_null() || says_default(files)) {
-    std::erase_if(environment, [](const auto& entry) { return entry.first.kind() == DeltaKind::file; });
+    std::erase_if(environment, [](const auto& entry) {
+      return entry.first.kind() == DeltaKind::file || entry.first.kind() == DeltaKind::git;
+    });
     return;
   }
   std::map<std::string, yaml::Node> by_target;  // a folder sorts before what is laid into it
@@ -141,9 +210,11 @@ void read_files(const yaml::Node& files, const Neighbours* neighbours, Environme
     Environment entries = read_file_entry(target, entry, neighbours);
     // An entry replaces a whole folder, unless it only restates that there is one.
     if (!entry.is_map() || entry.find("folder") == nullptr) {
-      environment.erase(environment.lower_bound(file_id(target + "/")),
-                        environment.lower_bound(file_id(target + static_cast<char>('/' + 1))));
+      erase_beneath(DeltaKind::file, target, environment);
+      erase_beneath(DeltaKind::git, target, environment);
+      environment.erase(DeltaId(DeltaKind::git, target));
     }
+    if (neighbours != nullptr) except_from_trees(target, environment);
     environment.erase(id);
     environment.merge(entries);
   }

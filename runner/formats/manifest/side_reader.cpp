@@ -186,6 +186,10 @@ void read_side_files(const Node& node, const Neighbours* neighbours, Side& side)
   read_files(node, neighbours, side.environment);
 }
 
+void read_side_commits(const Node& node, const Neighbours* /*neighbours*/, Side& side) {
+  read_commits(node, side.environment);
+}
+
 // YAML joins such lines with a space, which makes the second command an argument of the first.
 const std::string& commands_in(const Node& node, std::string_view example) {
   if (node.joins_lines) {
@@ -225,6 +229,7 @@ constexpr auto side_key_table = std::to_array<SideKey>({{"os", read_os},
                                                         {"packages", read_packages},
                                                         {"env", read_variables},
                                                         {"files", read_side_files},
+                                                        {"commits", read_side_commits},
                                                         {nullptr, nullptr},
                                                         {"syscalls", read_syscalls},
                                                         {"setup", read_setup},

@@ -69,6 +69,7 @@ Json expect_json(const Expect& expect) {
   if (expect.output) map["output"] = expect.output;
   if (expect.timeout) map["timeout"] = expect.timeout;
   if (expect.stdout_differs) map["differs"] = "stdout";
+  if (expect.slower) map["slower"] = expect.slower;
   return map;
 }
 

@@ -27,7 +27,7 @@ namespace {
 // The parts that hold the user's own names and values, which must come back byte for byte.
 constexpr std::array exact_parts{"manifest", "bisect", "explore"};
 
-// All but the format, the manifest and the failure.
+// All but the format, the manifest, and what is written into the outcome.
 template <typename Keys, typename AnyRecord>
 void record_keys(Keys&& keys, AnyRecord& record) {
   keys.required("record", record.id);
@@ -74,7 +74,12 @@ struct TopLevelReader {
 Record read_unescaped(const Json& document, const std::string& origin) {
   Record record{.manifest = read_resolved_manifest(document.at("manifest"), origin)};
   record_keys(TopLevelReader{document, origin}, record);
-  if (record.outcome) TopLevelReader{document.at("outcome"), origin}.optional("failure", record.failure);
+  if (record.outcome) {
+    const TopLevelReader outcome{document.at("outcome"), origin};
+    outcome.optional("failure", record.failure);
+    outcome.optional("python_stack", record.python_stack);
+    outcome.optional("memcheck", record.memcheck);
+  }
   // The id is shown in commands for the reader to type.
   if (record.id.size() > 64 || record.id.find_first_not_of("0123456789abcdef") != std::string::npos) {
     throw Error(Fault::input, origin + " is damaged: its id is not hexadecimal", "Get a fresh copy.");
@@ -107,6 +112,8 @@ Json record_json(const Record& record) {
   document["manifest"] = manifest_json(record.manifest);
   if (record.as_expected) document["as_expected"] = *record.as_expected;
   if (record.outcome && record.failure) document["outcome"]["failure"] = *record.failure;
+  if (record.outcome && !record.python_stack.empty()) document["outcome"]["python_stack"] = record.python_stack;
+  if (record.outcome && record.memcheck) document["outcome"]["memcheck"] = *record.memcheck;
   const auto needs_escapes = [&](const char* part) { return document.contains(part) && has_raw_bytes(document[part]); };
   if (std::ranges::none_of(exact_parts, needs_escapes)) return document;
   document["escaped_bytes"] = true;

@@ -28,10 +28,12 @@ const Spellings<Phase> phase_spellings{{Phase::build, "build"}, {Phase::setup, "
 const Spellings<Goal> goal_spellings{{Goal::failure, "failure"}, {Goal::pass, "pass"}};
 const Spellings<Masking::Sign> sign_spellings{{Masking::Sign::other_stdout, "other_stdout"},
                                               {Masking::Sign::debug_allocator, "debug_allocator"}};
-const Spellings<Stage::Kind> stage_spellings{{Stage::Kind::deltas, ""},         {Stage::Kind::parts, "parts"},
-                                             {Stage::Kind::further, "further"}, {Stage::Kind::tests, "tests"},
-                                             {Stage::Kind::items, "items"},     {Stage::Kind::versions, "versions"},
-                                             {Stage::Kind::fix, "fix"},         {Stage::Kind::mechanism, "mechanism"}};
+const Spellings<Stage::Kind> stage_spellings{
+    {Stage::Kind::deltas, ""},           {Stage::Kind::parts, "parts"},        {Stage::Kind::further, "further"},
+    {Stage::Kind::tests, "tests"},       {Stage::Kind::items, "items"},        {Stage::Kind::versions, "versions"},
+    {Stage::Kind::lines, "lines"},       {Stage::Kind::number, "number"},      {Stage::Kind::commits, "commits"},
+    {Stage::Kind::packages, "packages"}, {Stage::Kind::files, "files"},        {Stage::Kind::hunks, "hunks"},
+    {Stage::Kind::fix, "fix"},           {Stage::Kind::mechanism, "mechanism"}};
 
 constexpr std::string_view in_cause = " in cause ";
 
@@ -83,6 +85,23 @@ void from_json(const Json& in, Stage& value) {
   if (space != std::string::npos) value.delta = DeltaId(text.substr(space + 1));
 }
 
+REPROBOX_JSON_KEYS(ChangedLine) {
+  keys.required("line", value.line);
+  keys.required("good", value.good);
+  keys.required("bad", value.bad);
+}
+
+REPROBOX_JSON_KEYS(ChangedFile) {
+  keys.required("file", value.file);
+  keys.required("diff", value.diff);
+}
+
+REPROBOX_JSON_KEYS(FixStep) {
+  keys.required("id", value.id);
+  keys.optional("lines", value.lines);
+  keys.optional("specs", value.specs);
+}
+
 REPROBOX_JSON_KEYS(Delta) {
   keys.required("id", value.id);
   keys.required("good", value.good);
@@ -92,9 +111,15 @@ REPROBOX_JSON_KEYS(Delta) {
   keys.optional("first_bad", value.first_bad);
   keys.optional("skipped", value.skipped);
   keys.optional("downgrade", value.is_downgrade);
+  keys.optional("builds", value.builds);
+  keys.optional("only_builds", value.only_builds);
   keys.optional("narrowed", value.narrowed);
   keys.optional("lacks", value.lacks);
   keys.optional("any_item", value.any_item);
+  keys.optional("title", value.title);
+  keys.optional("lines", value.lines);
+  keys.optional("changes", value.changes);
+  keys.optional("packages", value.packages);
   keys.optional("not_narrowed", value.not_narrowed);
 }
 
@@ -113,6 +138,7 @@ void failure_keys(Keys&& keys, AnyFailure& value) {
   keys.optional("timed_out", value.timed_out);
   keys.optional("signal", value.signal);
   keys.optional("exit", value.exit);
+  keys.optional("slowdown", value.is_slowdown);
   keys.optional("type", value.type);
   keys.optional("message", value.message);
   keys.optional("place", value.place);
@@ -201,6 +227,7 @@ void bisection_keys(Keys&& keys, AnyBisection& value) {
   keys.optional("good_failure", value.good_failure);
   keys.required("fix", value.fix);
   keys.required("fix_values", value.fix_values);
+  keys.optional("fix_steps", value.fix_steps);
   keys.optional("fix_caveat", value.fix_caveat);
   keys.optional("masking", value.masking);
   keys.required("kept", value.kept);
@@ -245,6 +272,12 @@ REPROBOX_JSON_KEYS(Untried) {
   keys.required("reason", value.reason);
 }
 
+REPROBOX_JSON_KEYS(Trigger) {
+  keys.required("change", value.change);
+  keys.required("changed", value.changed);
+  keys.required("unchanged", value.unchanged);
+}
+
 REPROBOX_JSON_KEYS(Exploration) {
   keys.required("status", value.status);
   keys.required("reason", value.reason);
@@ -252,6 +285,7 @@ REPROBOX_JSON_KEYS(Exploration) {
   keys.required("trials", value.trials);
   keys.required("flips", value.flips);
   keys.required("evidence", value.evidence);
+  keys.optional("triggers", value.triggers);
   keys.required("no_effect", value.no_effect);
   keys.required("other_effect", value.other_effect);
   keys.required("not_tried", value.not_tried);

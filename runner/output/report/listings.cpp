@@ -116,7 +116,17 @@ std::string trial_words(const LoggedTrial& trial, const std::vector<Difference>&
     case Stage::Kind::items:
       return fmt::format("{} of {} in {}", applied, counted(trial.mix.size(), "item"), subject);
     case Stage::Kind::versions:
+    case Stage::Kind::number:
+    case Stage::Kind::commits:
       return subject + " " + trial.mix;
+    case Stage::Kind::lines:
+      return fmt::format("{} of {} in {}", applied, counted(trial.mix.size(), "change"), subject);
+    case Stage::Kind::packages:
+      return fmt::format("the working OS with {} of the failing one", counted(applied, "package"));
+    case Stage::Kind::files:
+      return fmt::format("{} of {} in {}", applied, counted(trial.mix.size(), "changed file"), subject);
+    case Stage::Kind::hunks:
+      return fmt::format("{} of {} in {}", applied, counted(trial.mix.size(), "hunk"), subject);
     case Stage::Kind::fix:
       return "the failing side with the fix";
     case Stage::Kind::mechanism:

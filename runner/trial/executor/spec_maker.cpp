@@ -103,6 +103,7 @@ sandbox::Spec SpecMaker::make(const Trial& trial) {
   spec.input = common_.input;
   spec.patterns = common_.patterns;
   for (const std::string& path : trial.removed) spec.placements.push_back({Placement::Kind::absent, path});
+  spec.placements.insert(spec.placements.end(), trial.placements.begin(), trial.placements.end());
   return spec;
 }
 
@@ -127,9 +128,10 @@ sandbox::Spec SpecMaker::in_sandbox(const Trial& trial) {
 
 // Only the variables and the command apply.
 sandbox::Spec SpecMaker::on_own_files(const Trial& trial) {
-  if (!trial.removed.empty() && (common_.mode != sandbox::Mode::throw_away ||
-                                 builder_.context().launcher.throw_away() != sandbox::ThrowAway::overlays)) {
-    throw Error(Fault::environment, "this machine's own files cannot be taken away");
+  if ((!trial.removed.empty() || !trial.placements.empty()) &&
+      (common_.mode != sandbox::Mode::throw_away ||
+       builder_.context().launcher.throw_away() != sandbox::ThrowAway::overlays)) {
+    throw Error(Fault::environment, "this machine's own files cannot be changed for a trial");
   }
   sandbox::Spec spec = common_;
   trial.environment.at("script").get_to(spec.command);

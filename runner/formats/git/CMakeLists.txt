@@ -1,0 +1,1 @@
+reprobox_module(USES images_client images_store runner_model)
