@@ -17,7 +17,6 @@
 namespace reprobox::cli {
 namespace {
 
-constexpr Seconds usual_capture_timeout{600};
 constexpr std::string_view capture_example = "reprobox capture -o bug.yaml -- python3 train.py";
 
 bool user_wants_large_file(const std::string& what, std::uint64_t bytes) {
@@ -31,7 +30,7 @@ bool user_wants_large_file(const std::string& what, std::uint64_t bytes) {
 }
 
 capture::Choices capture_choices(const Arguments& arguments) {
-  capture::Choices choices{arguments.values("keep-secret")};
+  capture::Choices choices{kept_secrets(arguments)};
   const std::optional<std::string> text = arguments.value("max-file-size");
   if (!text) {
     choices.sizes.takes = user_wants_large_file;
@@ -91,12 +90,12 @@ int capture_this_machine(const Arguments& arguments) {
   capture::check_destination(file, arguments.has("force"));
   const capture::Choices choices = capture_choices(arguments);
   const capture::Invocation invocation{arguments.command, fs::current_path(), variables_of_this_process(),
-                                       duration_option(arguments, "timeout").value_or(usual_capture_timeout)};
+                                       duration_option(arguments, "timeout").value_or(capture::usual_capture_timeout)};
   Resources resources = open_resources(arguments);
   progress::note(
       fmt::format("Running the command on this machine, unconfined and with no input, for up to {} (--timeout).",
                   format_duration(invocation.timeout)));
-  capture::Observation seen = capture::observe(resources.launcher(), invocation);
+  capture::Observation seen = capture::observe_and_test_variables(resources.launcher(), invocation, choices);
   const capture::Draft draft = capture::draft_manifest(resources.builder(), seen, choices);
   capture::save(draft, file);
   seen.outcome.out = draft.out;

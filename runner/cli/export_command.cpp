@@ -22,8 +22,11 @@ int export_source(const Arguments& arguments) {
   Resources resources = open_resources(arguments);
   Record record = record_of(open_source(resources, arguments.operands[0], Purpose::look));
   const Side good = good_side(record.manifest);
-  if (!record.manifest.own.request.specs.empty() || !good.request.specs.empty()) pin_if_possible(resources, record);
-  Redactor redactor = redactor_for(arguments, record);
+  const auto needs_pins = [](const Side& side) {
+    return !side.request.specs.empty() || side.request.os.starts_with("docker://");
+  };
+  if (needs_pins(record.manifest.own) || needs_pins(good)) pin_if_possible(resources, record);
+  Redactor redactor = redactor_for(arguments);
   const Record shared = for_sharing(record, resources.store(), redactor);
   const docker::Export exported = docker::export_record(shared, resources.builder(), folder);
   if (arguments.has("json")) {

@@ -1,10 +1,11 @@
 #include "runner/cli/output_file.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "sandbox/base/error.hpp"
-#include "sandbox/base/fd.hpp"
+#include "sandbox/base/new_file.hpp"
 
 namespace reprobox::cli {
 namespace {
@@ -12,6 +13,13 @@ namespace {
 bool is_stream(const fs::path& path) {
   std::error_code unreadable;
   return is_stdout(path) || fs::is_other(fs::status(path, unreadable));
+}
+
+// There is no call that only reads it.
+mode_t current_umask() {
+  const mode_t mask = ::umask(077);
+  ::umask(mask);
+  return mask;
 }
 
 void require_writable_place(const fs::path& path) {
@@ -31,8 +39,10 @@ void require_writable_place(const fs::path& path) {
 std::vector<Option> sharing_options(const std::string& what, const std::string& help) {
   return {{.name = "output", .value = what, .help = help, .letter = 'o'},
           {.name = "force", .help = "overwrite what is there"},
-          {.name = "keep-secret", .value = "NAME", .help = "do not hide this variable's value"}};
+          {.name = "keep-secret", .value = "NAME", .help = "do not hide this variable, setting or file"}};
 }
+
+Strings kept_secrets(const Arguments& arguments) { return split(join(arguments.values("keep-secret"), ","), ","); }
 
 void require_free(const fs::path& path, const Arguments& arguments) {
   if (path.empty()) throw Error(Fault::input, "the name of the file to write is empty");
@@ -66,9 +76,10 @@ void write_output(const fs::path& path, const std::function<void(int)>& produce)
     throw Error(Fault::input, fmt::format("{} is a folder", path.native()), "Give the name of a file.");
   }
   const fs::path target = fs::weakly_canonical(fs::absolute(path));
-  const TemporaryFolder beside(target.parent_path());
-  produce(open_file(beside.path() / "draft", O_WRONLY | O_CREAT | O_EXCL, 0666).get());
-  fs::rename(beside.path() / "draft", target);
+  fs::create_directories(target.parent_path());
+  NewFile file(target.parent_path());
+  produce(file.descriptor());
+  file.publish(target, 0666 & ~current_umask());
 }
 
 void write_output(const fs::path& path, std::string_view content) {

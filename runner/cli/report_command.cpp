@@ -12,7 +12,7 @@ int report_source(const Arguments& arguments) {
   const fs::path name = arguments.operands[0];
   Resources resources = open_resources(arguments);
   const Record record = record_of(open_source(resources, name, Purpose::look));
-  Redactor redactor = redactor_for(arguments, record);
+  Redactor redactor = redactor_for(arguments);
   const Record shared = for_sharing(record, resources.store(), redactor);
   const std::string bundle_name = is_bundle(name) ? redactor.text(name.filename().native()) : "";
   const report::Contents contents = report::contents_of(shared, resources.store(), {bundle_name, redactor.hidden()});

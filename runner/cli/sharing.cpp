@@ -1,6 +1,6 @@
 #include "runner/cli/sharing.hpp"
 
-#include "runner/formats/manifest/writer.hpp"
+#include "runner/cli/output_file.hpp"
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/progress.hpp"
 
@@ -21,19 +21,13 @@ void pin_if_possible(Resources& resources, Record& record) {
   }
 }
 
-Redactor redactor_for(const Arguments& arguments, const Record& record) {
-  const Strings kept = split(join(arguments.values("keep-secret"), ","), ",");
-  const std::string mentioned =
-      kept.empty() ? "" : to_upper(json_text({manifest_json(record.manifest), record.outcome}));
-  for (const std::string& name : kept) {
-    if (!contains(mentioned, to_upper(name)))
-      progress::warn(fmt::format("--keep-secret {}: there is no such variable", name));
-  }
-  return Redactor(kept);
-}
+Redactor redactor_for(const Arguments& arguments) { return Redactor(kept_secrets(arguments)); }
 
-void tell_hidden(const Redactor& redactor, const Record& shared) {
+void tell_hidden(const Redactor& redactor, const Record& shared, bool is_known_to_replay) {
+  for (const std::string& name : redactor.kept_in_vain())
+    progress::warn(fmt::format("--keep-secret {}: there is no such variable, setting or file", name));
   if (const std::string notice = redactor.notice(); !notice.empty()) progress::note(notice);
+  if (is_known_to_replay) return;
   for (const std::string& caveat : hiding_caveats(shared)) progress::warn(caveat);
 }
 

@@ -12,10 +12,9 @@ Record record_of(const Source& source);
 // Pins whichever sides the record's lock lacks. If that cannot be done, it warns and leaves the lock as it was.
 void pin_if_possible(Resources& resources, Record& record);
 
-// Warns about a name in --keep-secret that the record does not mention.
-Redactor redactor_for(const Arguments& arguments, const Record& record);
+Redactor redactor_for(const Arguments& arguments);
 
-// Says on stderr what was hidden, and what that may do to a replay.
-void tell_hidden(const Redactor& redactor, const Record& shared);
+// Says on stderr what was hidden, which names of --keep-secret matched nothing, and what hiding may do to a replay.
+void tell_hidden(const Redactor& redactor, const Record& shared, bool is_known_to_replay = false);
 
 }  // namespace reprobox::cli

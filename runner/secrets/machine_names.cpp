@@ -86,12 +86,12 @@ std::vector<Replacement> MachineNames::find(std::string_view text) const {
   for (const auto& [path, stand_in] : homes_) {
     for (std::size_t at = text.find(path); at != std::string::npos; at = text.find(path, at + 1)) {
       if (!continues_name(text, at + path.size()))
-        found.push_back({at, at + path.size(), stand_in, "a home path", '/'});
+        found.push_back({at, at + path.size(), {"a home path"}, stand_in, '/'});
     }
   }
   for (const auto& [name, stand_in] : hosts_) {
     for (std::size_t at = text.find(name); at != std::string::npos; at = text.find(name, at + 1)) {
-      if (reads_as_host(text, at, name)) found.push_back({at, at + name.size(), stand_in, "a host name"});
+      if (reads_as_host(text, at, name)) found.push_back({at, at + name.size(), {"a host name"}, stand_in});
     }
   }
   return found;

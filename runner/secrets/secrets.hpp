@@ -1,37 +1,40 @@
-// What a secret looks like in a name, a URL or a text.
+// What counts as a secret, going by a name, a value or a path. The rules themselves are in rules.yaml.
 #pragma once
 
 #include <string>
 #include <string_view>
-#include <utility>
-#include <vector>
-
-#include "runner/secrets/replacement.hpp"
-#include "sandbox/base/text.hpp"
 
 namespace reprobox {
 
 constexpr std::string_view redacted = "<redacted>";
 
-// *TOKEN*, *SECRET*, *PASSWORD*, *_KEY, *CREDENTIAL* and a few like them, in any letter case.
-bool is_secret_name(std::string_view name);
+// True for API_TOKEN=abc and DB_PASSWORD=1234, and false for MAX_TOKENS=4096 and USE_PASSWORD=yes.
+bool is_secret_variable(std::string_view name, std::string_view value);
 
-// False for a value such as 1 or false, which means something else wherever else it appears.
-bool is_distinctive(std::string_view value);
+// Known to hold nothing private, as LANG and OMP_NUM_THREADS=4 are. Most variables are neither this nor secret.
+bool is_harmless_variable(std::string_view name, std::string_view value);
 
-// The value as it is, escaped or encoded, and each of its long lines.
-Strings spellings_of(const std::string& value);
+// Whether the file that such a variable names is private, as with KUBECONFIG and DB_PASSWORD_FILE.
+bool names_private_file(std::string_view variable);
 
-// Where `secret` stands in `text`. A short one counts only as a whole word; of a long one, so does a cut-off end.
-std::vector<Replacement> find_secret(std::string_view text, std::string_view secret);
+// ~/.ssh and its like: keys, logins, browser profiles and shell histories.
+bool has_private_name(std::string_view path);
 
-// Where `value` follows its variable's name, as in the output of `env` or in JSON.
-std::vector<Replacement> find_after_name(std::string_view text, std::string_view name, std::string_view value);
+// A private key or a key store, whatever the file is called. `start` is its first 64 KiB or more.
+bool has_private_content(std::string_view path, std::string_view start);
 
-// Passwords, tokens in place of a user, conda's /t/TOKEN/ and query parameters named like secrets.
-std::vector<Replacement> find_url_secrets(std::string_view text);
+namespace secrets {
 
-// Names and literal values from a shell script, a .env file or the output of `env`.
-std::vector<std::pair<std::string, std::string>> find_assignments(std::string_view text);
+// How surely a name's value is a secret.
+enum class Suspicion { none, possible, likely, certain };
+Suspicion suspicion_of(std::string_view name);
 
+// "db_api_key" for db.apiKey and DB-API-KEY.
+std::string normal_name(std::string_view name);
+
+// How much a value looks made by a machine: "test", "hunter2", "xK3fq9", "9f8e7d6c5b4a".
+enum class Randomness { words, letters_and_digits, mixed_case, random };
+Randomness randomness_of(std::string_view value);
+
+}  // namespace secrets
 }  // namespace reprobox

@@ -24,7 +24,6 @@ struct Member {
   std::string content;
   mode_t type = AE_IFREG;
   std::string hard_link;
-  std::int64_t size = 0;  // if it is more than the content, the rest is a hole
 };
 
 using Members = std::vector<Member>;
@@ -69,8 +68,7 @@ class Bundles : public testing::Test {
       const std::unique_ptr<archive_entry, void (*)(archive_entry*)> entry(archive_entry_new(), archive_entry_free);
       archive_entry_set_pathname(entry.get(), member.name.c_str());
       archive_entry_set_mode(entry.get(), member.type | 0644);
-      archive_entry_set_size(entry.get(), member.size > 0 ? member.size : std::ssize(member.content));
-      if (member.size > 0) archive_entry_sparse_add_entry(entry.get(), 0, std::ssize(member.content));
+      archive_entry_set_size(entry.get(), std::ssize(member.content));
       if (member.type == AE_IFLNK) archive_entry_set_symlink(entry.get(), folder.path().c_str());
       if (!member.hard_link.empty()) archive_entry_set_hardlink(entry.get(), member.hard_link.c_str());
       ASSERT_EQ(archive_write_header(tar.get(), entry.get()), ARCHIVE_OK);
@@ -202,7 +200,6 @@ TEST_F(Bundles, WithAnEntryThatDoesNotBelongAreRefused) {
       {{"pipe", "", AE_IFIFO}, "device"},
       {{"layers/0123/bin/sh", "x"}, "was added"},
       {sound.back(), "twice"},
-      {{"bomb", "x", AE_IFREG, "", 300 * mebibyte}, "too large"},
   };
   for (const auto& [member, reason] : cases) {
     Members all = sound;
@@ -210,6 +207,26 @@ TEST_F(Bundles, WithAnEntryThatDoesNotBelongAreRefused) {
     write_members(all);
     expect_refused(reason);
   }
+}
+
+TEST_F(Bundles, ThatDeclareMoreThanTheLimitAreRefusedUnread) {
+  const ArchiveHandle tar(archive_write_new(), archive_write_free);
+  archive_write_set_format_gnutar(tar.get());
+  archive_write_set_bytes_per_block(tar.get(), 0);
+  archive_write_open_filename(tar.get(), file.c_str());
+  const std::unique_ptr<archive_entry, void (*)(archive_entry*)> entry(archive_entry_new(), archive_entry_free);
+  archive_entry_set_pathname(entry.get(), "huge");
+  archive_entry_set_mode(entry.get(), AE_IFREG | 0644);
+  archive_entry_set_size(entry.get(), most_unpacked_bytes + 1);
+  archive_write_header(tar.get(), entry.get());
+  archive_write_fail(tar.get());  // closing would write all of it
+  expect_refused("more than the limit of 32");
+}
+
+TEST_F(Bundles, WithDataThatNoHeaderDeclaresAreRefused) {
+  write_members(members());
+  fs::resize_file(file, 20 * mebibyte);
+  expect_refused("more data than it declares");
 }
 
 TEST_F(Bundles, CannotNameAFileOfTheReceiversStore) {

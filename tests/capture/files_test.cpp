@@ -1,4 +1,4 @@
-#include "runner/intake/capture/private_files.hpp"
+
 #include "runner/intake/capture/save.hpp"
 #include "scene.hpp"
 
@@ -77,17 +77,6 @@ TEST_F(LooseFiles, ThatArePrivateAreNeverTaken) {
   EXPECT_FALSE(taken.document.contains("files"));
   EXPECT_THAT(taken.withheld,
               Contains(testing::AllOf(HasSubstr(".ssh/config"), HasSubstr("deploy.txt"), HasSubstr(".netrc"))));
-}
-
-TEST(PrivateNames, AreWholeNamesInAnyCase) {
-  for (const char* path :
-       {"/home/a/.Xauthority", "/app/.env.local", "/x/id_ed25519.pub", "/etc/shadow", "/x/tls.key"}) {
-    EXPECT_TRUE(has_private_name(path)) << path;
-  }
-  for (const char* path :
-       {"/app/.environment", "/app/keys.c", "/app/secrets/vault.py", "/app/ssh.py", "/app/.env/lib/x.py"}) {
-    EXPECT_FALSE(has_private_name(path)) << path;
-  }
 }
 
 TEST_F(LooseFiles, ThatAreLargeNeedAYes) {

@@ -1,2 +1,2 @@
-reprobox_tests(USES tests_program runner_cli)
+reprobox_tests(USES runner_cli tests_program)
 add_dependencies(tests_cli reprobox)

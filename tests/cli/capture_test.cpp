@@ -46,8 +46,7 @@ TEST_F(CaptureCommand, WhatAFailingRunNeverReachedIsNoCause) {
   EXPECT_THAT(manifest(), HasSubstr("output: not a number"));
   EXPECT_EQ(cause_ids(reprobox({"bisect", "good.yaml", "bug.yaml", "--json"}).json()),
             std::vector<Strings>{{"env:WORKERS"}});
-  EXPECT_THAT(reprobox({"bisect", "good.yaml", "bug.yaml"}).out,
-              HasSubstr("Needed     /work/data.csv as on the good side"));
+  EXPECT_THAT(reprobox({"bisect", "good.yaml", "bug.yaml"}).out, HasSubstr("because /work/data.csv is absent"));
   EXPECT_THAT(reprobox({"run", "bug.yaml"}).out, HasSubstr("cat: data.csv: No such file"));
 }
 
@@ -112,6 +111,16 @@ TEST_F(CaptureCommand, HidesSecretsAndKeysEverywhere) {
   EXPECT_THAT(ran.out + ran.err + manifest(), Not(HasSubstr("81c6f0a2")));
   EXPECT_THAT(ran.out, testing::AllOf(HasSubstr("MY_TOKEN"), HasSubstr(".ssh/config"), HasSubstr("/big (")));
   EXPECT_FALSE(fs::exists(folder() / "bug.files"));
+}
+
+TEST_F(CaptureCommand, CarriesOnlyTheValuesThatMatterAndItsFurtherRunsDeleteNothing) {
+  write("notes.txt", "mine");
+  write("job.sh", "rm -f ./\"$OUT\"/notes.txt; echo \"$ANYTHING\"; test -z \"$MODE\"\n");
+  const Ran ran = in_shell("export OUT=build MODE=strict ANYTHING=madeUp1; capture -o bug.yaml --offline -- sh job.sh");
+  ASSERT_EQ(ran.status, 0) << ran;
+  EXPECT_THAT(manifest(), testing::AllOf(HasSubstr("MODE: strict"), HasSubstr(" ANYTHING "), Not(HasSubstr(" OUT:"))));
+  EXPECT_THAT(ran.out + ran.err + manifest(), Not(HasSubstr("madeUp1")));
+  EXPECT_TRUE(fs::exists(folder() / "notes.txt"));
 }
 
 TEST_F(CaptureCommand, AsksOnATerminalBeforeALargeFile) {

@@ -1,4 +1,6 @@
-#include "runner/output/export/export.hpp"
+#include "runner/output/export/folder.hpp"
+
+#include <sys/resource.h>
 
 #include "images/client/client.hpp"
 #include "sandbox/base/sha256.hpp"
@@ -50,7 +52,7 @@ class Exporting : public testing::Test {
 
 TEST_F(Exporting, SetsVariablesAfterTheSetup) {
   const std::string text = dockerfile_of({{"env", {{"LD_PRELOAD", "x.so"}, {"HOME", nullptr}}}, {"setup", "make"}});
-  EXPECT_THAT(text, HasSubstr("\nFROM debian:bookworm\n"));
+  EXPECT_THAT(text, HasSubstr("\nFROM --platform=linux/amd64 docker.io/library/debian:bookworm\n"));
   EXPECT_THAT(text.substr(text.rfind("\nRUN ")), HasSubstr("\nENV LD_PRELOAD=\"x.so\"\n"));
   EXPECT_THAT(text, HasSubstr(R"(CMD ["/usr/bin/env", "-u", "HOME")"));
 }
@@ -73,12 +75,67 @@ TEST_F(Exporting, PutsLimitsAndSyscallRulesIntoTheRun) {
   const docker::Export exported = export_of({{"limits", {{"stack", "1M"}, {"shm", "1M"}, {"cpus", 2}}},
                                              {"system", {{"uid", 1234}}},
                                              {"syscalls", {{"clone3", "ENOSYS"}}}});
-  for (const char* flag : {"--init", "--network none", "--ulimit stack=1048576", "--shm-size 1048576",
+  for (const char* flag : {"--init", "--network none", "--ulimit stack=1048576:1048576 ", "--shm-size 1048576",
                            "--cpuset-cpus 0-1", "--user 1234:1234", "seccomp=seccomp.json"}) {
     EXPECT_THAT(exported.run_command, HasSubstr(flag));
   }
   EXPECT_EQ(Json::parse(exported.files.at("seccomp.json").text)["syscalls"][0],
             Json::parse(R"({"names": ["clone3"], "action": "SCMP_ACT_ERRNO", "errnoRet": 38})"));
+}
+
+TEST_F(Exporting, NamesThePlatformAlsoForAmd64) {
+  EXPECT_THAT(export_of(Json::object()).run_command, HasSubstr(" --platform linux/amd64 "));
+  EXPECT_THAT(dockerfile_of({{"arch", "arm64"}}), HasSubstr("\nFROM --platform=linux/arm64"));
+}
+
+TEST_F(Exporting, NamesEachImageWithItsRegistryAndThePinnedDigest) {
+  const std::string hash = sha256("");
+  for (const auto& [os, name] :
+       std::map<std::string, std::string>{{"docker://python:3.12", "docker.io/library/python:3.12"},
+                                          {"docker://ann/app", "docker.io/ann/app"},
+                                          {"docker://example.invalid:5000/app:1", "example.invalid:5000/app:1"},
+                                          {"debian:bookworm", "docker.io/library/debian:bookworm"}}) {
+    const images::Pins pins{os, "amd64", {{.name = "manifest", .sha256 = hash}}};
+    EXPECT_THAT(dockerfile_of({{"os", os}}, pins), HasSubstr(fmt::format(" {}@sha256:{}\n", name, hash)));
+  }
+  EXPECT_THAT(dockerfile_of({{"packages", {{"conda", {"zlib"}}}}}), HasSubstr("--from=docker.io/mambaorg/micromamba"));
+}
+
+TEST_F(Exporting, LeavesRoomToRaiseTheUsualLimitsAndAllowsNoSwap) {
+  rlimit open_files{};
+  ::getrlimit(RLIMIT_NOFILE, &open_files);
+  const std::string command = export_of({{"limits", {{"memory", "100M"}}}}).run_command;
+  EXPECT_THAT(command, HasSubstr(" --ulimit stack=8388608:-1 "));
+  EXPECT_THAT(command, HasSubstr(fmt::format(" nofile=1024:{} ", std::min<rlim_t>(open_files.rlim_max, 524288))));
+  EXPECT_THAT(command, HasSubstr(" --memory 104857600 --memory-swap 104857600 "));
+  EXPECT_THAT(export_of({{"limits", {{"stack", "unlimited"}}}}).run_command, HasSubstr(" stack=-1:-1 "));
+}
+
+TEST_F(Exporting, HoldsBuildToolsBackAsTheManifestAndTheLockDo) {
+  const Json keys{
+      {"packages", {{"pip", {"a", "numpy", "--build-constraint-spec cython<3", "--build-constraint-spec numpy<2"}}}}};
+  const auto file = [](const docker::Export& exported, const std::string& name) {
+    return exported.files.at(fmt::format("{}/packages/{}", docker::image_files_folder, name)).text;
+  };
+  const docker::Export loose = export_of(keys);
+  EXPECT_THAT(loose.files.at("Dockerfile").text,
+              testing::AllOf(HasSubstr("PIP_CONSTRAINT=/.reprobox/packages/constraints.txt"), Not(HasSubstr("-spec"))));
+  EXPECT_EQ(file(loose, "build-constraints.txt"), "cython<3\nnumpy<2\n");
+  EXPECT_EQ(file(loose, "constraints.txt"), "cython<3\n");
+  EXPECT_THAT(loose.gaps, Contains("Only pip 25.3 or later holds the build tool to numpy<2."));
+
+  const Json tool{{"name", "cython"},     {"version", "0.29.37"}, {"build", ""},
+                  {"sha256", sha256("")}, {"file", "c.whl"},      {"size", 1}};
+  const images::Package source{"a", "1", "", sha256(""), "a-1.tar.gz", 1, {}, {{"build_with", {tool}}}};
+  const images::Pins pins{"debian:bookworm", "amd64", {}, {{"pip", {source}}}};
+  EXPECT_EQ(file(export_of(keys, pins), "constraints.txt"), "cython==0.29.37\n");
+}
+
+TEST_F(Exporting, RefusesAPackageManagerThatItDoesNotKnow) {
+  Manifest manifest = manifest_from(Json::object());
+  manifest.own.request.specs["cargo"] = {"ripgrep"};
+  const Error error = error_of([&] { docker::export_side({manifest, manifest.own, {}, "a"}, workshop.builder); });
+  EXPECT_THAT(error.what(), HasSubstr("cannot install cargo packages"));
 }
 
 TEST_F(Exporting, NamesWhatDockerCannotExpress) {
@@ -107,7 +164,7 @@ TEST_F(Exporting, StrangersTextStartsNoInstruction) {
 
 TEST_F(Exporting, BuildsAndRunsInPodman) {
   if (!slow_tests_wanted()) GTEST_SKIP() << "builds a container image; set REPROBOX_SLOW_TESTS=1";
-  if (!images::find_program("podman")) GTEST_SKIP() << "podman is not installed";
+  if (!have_program("podman")) GTEST_SKIP() << "podman is not installed";
   const TemporaryFolder folder;
   const std::string root =
       workshop.builder.build(workshop.builder.resolve({"debian:bookworm", sandbox::host_arch()})).layers.at(0);
@@ -131,6 +188,20 @@ TEST_F(Exporting, BuildsAndRunsInPodman) {
   const std::string line = keys["env"]["LINE"];
   EXPECT_THAT(reply.out, testing::EndsWith(
                              fmt::format("{0}|{1}|unset|{1}|1024|307200|0077|oddplainbuilt\n", hostile_text(), line)));
+
+  // A second export on top of an image that has a HOME and no LANG.
+  write_file(folder.path() / "base/Dockerfile", "FROM scratch\nADD root.tar /\nENV HOME=/home/app\n");
+  fs::rename(folder.path() / "root.tar", folder.path() / "base/root.tar");
+  ASSERT_EQ(images::call({{folder.path() / "podman", "build", "-t", "localhost/base", folder.path() / "base"}}).status,
+            0);
+  docker::write_export(export_of({{"os", "docker://localhost/base"},
+                                  {"arch", sandbox::host_arch()},
+                                  {"script", "ulimit -s unlimited; ulimit -n 2000; echo $HOME $LANG $(ulimit -s)"}}),
+                       store, folder.path() / "out");
+  const images::Reply second = images::call({{folder.path() / "out/run.sh", "--quiet", "--network=host",
+                                              "--layers=false", "--ulimit=nofile=1024", "--pull=never"},
+                                             {{"ENGINE", folder.path() / "podman"}}});
+  EXPECT_THAT(second.out, testing::EndsWith("/home/app C.UTF-8 unlimited\n")) << second.err;
 }
 
 }  // namespace

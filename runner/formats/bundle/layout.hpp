@@ -14,6 +14,8 @@ constexpr const char* bundle_record_name = "record.json";
 // What the record says, for people to read and edit.
 constexpr const char* bundle_manifest_name = "manifest.yaml";
 constexpr const char* bundle_lock_name = "manifest.lock.json";
+// These four are read into memory.
+constexpr std::size_t largest_bundle_documents = 256 * mebibyte;
 
 struct BundledBlob {
   std::string sha256;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "images/store/blob_batch.hpp"
 #include "runner/formats/bundle/bundle.hpp"
 #include "runner/formats/bundle/layout.hpp"
 #include "runner/formats/bundle/readable_copies.hpp"
@@ -14,8 +15,6 @@
 namespace reprobox {
 namespace {
 
-constexpr std::size_t largest_bundle_document = 64 * mebibyte;
-
 Survey survey_of(TarballReader& tarball) {
   Survey survey;
   std::size_t kept_bytes = 0;
@@ -24,12 +23,13 @@ Survey survey_of(TarballReader& tarball) {
     const bool is_kept =
         std::ranges::count(*name, '/') <= 1 && (base == bundle_index_name || base == bundle_record_name ||
                                                 base == bundle_manifest_name || base == bundle_lock_name);
+    survey.sizes[*name] = tarball.size();
     Sha256 hash;
     tarball.read([&](std::string_view piece) {
       hash.add(piece);
       if (!is_kept) return;
       kept_bytes += piece.size();
-      if (kept_bytes > largest_bundle_document) throw tarball.fault(fmt::format("its {} is too large", base.native()));
+      if (kept_bytes > largest_bundle_documents) throw tarball.fault(fmt::format("its {} is too large", base.native()));
       survey.documents[*name] += piece;
     });
     if (!survey.hashes.emplace(*name, hash.finish()).second) {
@@ -89,6 +89,25 @@ void require_runnable(const Record& record, const Survey& survey, const TarballR
   }
 }
 
+// The largest file is on the disk twice for a moment, as a copy and as the store's.
+void require_room(const fs::path& file, const Survey& survey, const std::set<std::string>& names,
+                  const images::Store& store) {
+  std::uint64_t total = 0;
+  std::uint64_t largest = 0;
+  for (const std::string& name : names) {
+    total += survey.sizes.at(name);
+    largest = std::max(largest, survey.sizes.at(name));
+  }
+  fs::path folder = store.data_folder();
+  while (!fs::exists(folder)) folder = folder.parent_path();
+  const std::uint64_t available = fs::space(folder).available;
+  if (total + largest <= available) return;
+  throw Error(Fault::input,
+              fmt::format("{} is too large for this disk: unpacking it takes {}, and {} has {} free", file.native(),
+                          format_size(total + largest), folder.native(), format_size(available)),
+              "Free some space with `reprobox gc`, or set REPROBOX_HOME to a folder on a larger disk.");
+}
+
 void import_blobs(const fs::path& file, const Record& record, const Survey& survey, images::Store& store) {
   const Strings hashes = blobs_needed(record);
   std::set<std::string> needed(hashes.begin(), hashes.end());
@@ -97,16 +116,19 @@ void import_blobs(const fs::path& file, const Record& record, const Survey& surv
     if (needed.erase(hash) > 0 && !store.has_blob(hash)) names.insert(name);
   }
   if (names.empty()) return;
+  require_room(file, survey, names, store);
   const TemporaryFolder scratch = store.scratch();
   const fs::path copy = scratch.path() / "blob";
+  images::BlobBatch batch(store);
   TarballReader tarball(file);
   while (const std::optional<std::string> name = tarball.next()) {
     if (!names.contains(*name)) continue;
     const Fd target = open_file(copy, O_WRONLY | O_CREAT | O_EXCL);
     tarball.read([&](std::string_view piece) { write_all(target.get(), piece); });
-    store.add_file(copy);
+    batch.add_file(copy);
     fs::remove(copy);
   }
+  batch.commit();
 }
 
 }  // namespace

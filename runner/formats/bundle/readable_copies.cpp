@@ -21,7 +21,7 @@ Json json_of_node(const yaml::Node& node) {
 // Undoes the layout: names each file of a side by its hash again.
 void point_at_store(Json& side, const Survey& survey, const std::string& top) {
   for (const char* key : {"os", "packages"}) {
-    if (side.contains(key)) side[key] = Json::parse(replace_all(json_text(side[key]), "./local/", "store:"));
+    if (side.contains(key)) side[key] = parse_json(replace_all(json_text(side[key]), "./local/", "store:"), key);
   }
   if (!side.contains("files")) return;
   for (Json& file : side["files"]) {

@@ -9,9 +9,10 @@
 
 namespace reprobox {
 
-// A bundle as it was read, with nothing written yet. Both maps go by a file's name.
+// A bundle as it was read, with nothing written yet. The maps go by a file's name.
 struct Survey {
   std::map<std::string, std::string> hashes;
+  std::map<std::string, std::uint64_t> sizes;
   std::map<std::string, std::string> documents;  // the text of those that layout.hpp names
 };
 

@@ -11,6 +11,7 @@
 
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/files.hpp"
+#include "sandbox/base/units.hpp"
 
 struct archive;
 struct gzFile_s;  // NOLINT(readability-identifier-naming): zlib's name
@@ -37,17 +38,19 @@ class TarballWriter {
   ArchiveHandle tar_;
 };
 
-// What a tarball of this size may unpack to.
-std::uint64_t most_unpacked_bytes(std::uint64_t packed_bytes);
+// What the files of one tarball may add up to, and how many there may be.
+constexpr std::uint64_t most_unpacked_bytes = 32 * gibibyte;
+constexpr std::size_t most_tar_entries = 250'000;
 
 // Reads a stranger's tarball, gzipped or not, and writes nothing. Damage, links, devices, names that lead elsewhere and
-// sizes past the limit are input faults.
+// sizes past the limit are input faults. A size is judged as its header declares it, before the file is read.
 class TarballReader {
  public:
   explicit TarballReader(const fs::path& file);
 
   // The next file's name without any "./". Nothing once the whole tarball has proved sound.
   std::optional<std::string> next();
+  std::uint64_t size() const { return size_; }
   // Hands over the current file piece by piece.
   void read(const std::function<void(std::string_view)>& take);
 
@@ -59,7 +62,7 @@ class TarballReader {
   void claim_bytes(std::uint64_t count);
 
   fs::path file_;
-  std::uint64_t limit_;
+  std::uint64_t size_ = 0;
   std::uint64_t declared_ = 0;
   std::uint64_t inflated_ = 0;
   std::size_t entries_ = 0;

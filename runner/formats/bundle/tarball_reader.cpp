@@ -12,7 +12,6 @@
 namespace reprobox {
 namespace {
 
-constexpr std::size_t most_tar_entries = 250'000;
 constexpr std::size_t longest_entry_name = 512;
 
 // Empty for a plain file or folder with a harmless name.
@@ -27,11 +26,8 @@ std::string objection_to(archive_entry* entry, const std::string& name) {
 
 }  // namespace
 
-std::uint64_t most_unpacked_bytes(std::uint64_t packed_bytes) { return 256 * mebibyte + 20 * packed_bytes; }
-
 TarballReader::TarballReader(const fs::path& file)
     : file_(file),
-      limit_(most_unpacked_bytes(fs::file_size(file))),
       input_(64 * kibibyte),
       output_(64 * kibibyte),
       gzip_(::gzopen(file.c_str(), "rbe"), ::gzclose),
@@ -54,13 +50,19 @@ long TarballReader::refill() {
   ::gzerror(gzip_.get(), &status);
   if (status != Z_OK) damage_ = status == Z_BUF_ERROR ? "it is cut short" : "its compressed data is damaged";
   inflated_ += std::max(count, 0);
-  if (inflated_ > limit_) damage_ = fmt::format("it is too large: it unpacks to more than {}", format_size(limit_));
+  // Headers and padding take a little more than the files.
+  if (inflated_ > declared_ + entries_ * 4 * kibibyte + 16 * mebibyte) damage_ = "it holds more data than it declares";
   return damage_.empty() ? count : -1;
 }
 
 void TarballReader::claim_bytes(std::uint64_t count) {
-  if (count > limit_ - declared_)
-    throw fault(fmt::format("it is too large: it unpacks to more than {}", format_size(limit_)));
+  if (count > most_unpacked_bytes - declared_) {
+    throw Error(Fault::input,
+                fmt::format("{} is too large: it unpacks to more than the limit of {}", file_.native(),
+                            format_size(most_unpacked_bytes)),
+                "Ask for a bundle without the large files, which `mounts` can supply.");
+  }
+  size_ = count;
   declared_ += count;
   if (++entries_ > most_tar_entries) throw fault(fmt::format("it holds more than {} files", most_tar_entries));
 }

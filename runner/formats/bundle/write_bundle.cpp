@@ -20,19 +20,35 @@ std::map<std::string, std::string> documents_of(const Record& record, const Bund
   return documents;
 }
 
-fs::path stored_blob(const images::Store& store, const std::string& name, const BundledBlob& blob) {
-  if (store.has_blob(blob.sha256)) return store.blob(blob.sha256);
-  throw Error(Fault::input, fmt::format("the content of {} is not in this machine's store", name),
-              "A record names its files by hash. Pack it on the machine that made it, or pack its manifest.");
+// Refuses what no reader would open, before anything is written.
+std::map<std::string, fs::path> stored_blobs(const images::Store& store, const BundleLayout& layout) {
+  std::map<std::string, fs::path> files;
+  std::uint64_t bytes = largest_bundle_documents;
+  for (const auto& [name, blob] : layout.blobs) {
+    if (!store.has_blob(blob.sha256)) {
+      throw Error(Fault::input, fmt::format("the content of {} is not in this machine's store", name),
+                  "A record names its files by hash. Pack it on the machine that made it, or pack its manifest.");
+    }
+    bytes += fs::file_size(files[name] = store.blob(blob.sha256));
+    if (bytes > most_unpacked_bytes || files.size() > most_tar_entries) {
+      throw Error(Fault::input,
+                  fmt::format("the files pass a bundle's limit of {} or {} files", format_size(most_unpacked_bytes),
+                              most_tar_entries),
+                  "Use --minimal, or move the large files from `files` to `mounts`.");
+    }
+  }
+  return files;
 }
 
 }  // namespace
 
 std::vector<PackedFile> write_bundle(const Record& source, const images::Store& store, int fd, const Packing& packing) {
-  // Bytes that are not UTF-8 change in JSON, and the manifest must show what a replay will read.
-  const Record record = read_record(Json::parse(json_text(record_json(source))), "the record to pack");
+  // The manifest must show exactly what a replay will read.
+  const std::string origin = "the record to pack";
+  const Record record = read_record(parse_json(json_text(record_json(source)), origin), origin);
   const BundleLayout layout = lay_out_bundle(record, packing.full);
   const std::map<std::string, std::string> documents = documents_of(record, layout, packing);
+  const std::map<std::string, fs::path> stored = stored_blobs(store, layout);
   Json hashes;
   for (const auto& [name, text] : documents) hashes[name] = sha256(text);
   for (const auto& [name, blob] : layout.blobs) hashes[name] = blob.sha256;
@@ -46,15 +62,10 @@ std::vector<PackedFile> write_bundle(const Record& source, const images::Store& 
     tarball.add_text(top + name, text);
     packed.push_back({name, text.size()});
   }
-  // Packages are compressed already. Past this budget the rest stays as it is too, or readers would take it for a bomb.
-  std::uint64_t compressible = most_unpacked_bytes(0) / 2;
   for (const auto& [name, blob] : layout.blobs) {
-    const fs::path file = stored_blob(store, name, blob);
-    const std::uint64_t size = fs::file_size(file);
-    const bool compress = !blob.is_package && size <= compressible;
-    compressible = compress ? compressible - size : compressible + 16 * size;
-    tarball.add_file(top + name, file, blob.executable ? 0755 : 0644, compress);
-    packed.push_back({name, size});
+    // Packages are compressed already.
+    tarball.add_file(top + name, stored.at(name), blob.executable ? 0755 : 0644, /*compress=*/!blob.is_package);
+    packed.push_back({name, fs::file_size(stored.at(name))});
   }
   tarball.finish();
   return packed;

@@ -6,10 +6,11 @@
 
 #include "runner/intake/capture/host_files.hpp"
 #include "runner/intake/capture/machine.hpp"
+#include "runner/intake/capture/needed_variables.hpp"
 #include "runner/intake/capture/packages.hpp"
 #include "runner/intake/capture/variables.hpp"
 #include "runner/model/manifest.hpp"
-#include "runner/secrets/redactor.hpp"
+#include "runner/secrets/file_redaction.hpp"
 #include "runner/trial/failure/failure.hpp"
 #include "sandbox/base/error.hpp"
 
@@ -90,17 +91,18 @@ void stand_in_for_environments(const Observation& seen, const Pythons& pythons, 
   }
 }
 
-void hide_secrets(const Observation& seen, const Strings& kept, Draft& draft) {
-  Redactor redactor(kept);
-  for (const auto& [name, value] : seen.invocation.variables) redactor.learn_variable(name, value);
-  redactor.learn_text(join(seen.invocation.command, "\n"));
-  for (const auto& [path, copy] : draft.copies) {
-    if (is_text(copy.content)) redactor.learn_text(copy.content);
-  }
+void hide_secrets(const Observation& seen, Redactor& redactor, Draft& draft) {
+  redactor.learn_command(seen.invocation.command);
+  for (const std::string& output : {seen.outcome.out, seen.outcome.err}) redactor.learn_text(output, Syntax::output);
   draft.document = redactor.json(draft.document);
-  draft.out = redactor.text(seen.outcome.out);
-  draft.err = redactor.text(seen.outcome.err);
-  for (auto& [path, copy] : draft.copies) copy.content = redactor.file(copy.content);
+  draft.out = redactor.text(seen.outcome.out, Syntax::output);
+  draft.err = redactor.text(seen.outcome.err, Syntax::output);
+  for (auto& [path, copy] : draft.copies) {
+    std::string content;
+    redact_file(redactor, FileContent::in_memory(path, copy.content),
+                [&](std::string_view piece) { content += piece; });
+    copy.content = std::move(content);
+  }
   for (Strings* sentences : {&draft.replaced, &draft.unchecked, &draft.withheld, &draft.not_carried}) {
     for (std::string& sentence : *sentences) sentence = redactor.text(sentence);
   }
@@ -118,13 +120,23 @@ std::string heading(const Observation& seen, const Draft& draft, const Relocatio
                                               : fmt::format("exited with {}", outcome.exit.value_or(1));
   std::string text = fmt::format("Captured from a machine where the command {}.\nNot carried:", ending);
   for (const std::string& sentence : draft.not_carried) text += "\n- " + printable_line(move(sentence));
+  if (!draft.unset_variables.empty())
+    text += "\n- the values of these variables: " + printable_line(join(draft.unset_variables, " "));
   return text;
 }
 
 }  // namespace
 
+Observation observe_and_test_variables(sandbox::Launcher& launcher, const Invocation& invocation,
+                                       const Choices& choices) {
+  Observation seen = observe(launcher, invocation);
+  seen.variable_test = test_variables(launcher, seen, unknown_variables(invocation, Redactor(choices.kept_secrets)));
+  return seen;
+}
+
 Draft draft_manifest(images::Builder& builder, const Observation& seen, const Choices& choices) {
   Draft draft;
+  Redactor redactor(choices.kept_secrets);
   draft.document["reprobox"] = manifest_format;
   Inventory inventory = take_inventory(seen);
   images::Request request = pin_packages(inventory, draft);
@@ -134,16 +146,16 @@ Draft draft_manifest(images::Builder& builder, const Observation& seen, const Ch
   const Relocation move = move_environments(own, inventory.pythons);
   take_command(seen.invocation, move, draft);
   take_outcome(seen, draft);
-  take_variables(seen, inventory, move, draft);
+  take_variables(seen, inventory, move, redactor, draft);
   take_settings(seen, draft);
-  take_loose_files(seen, inventory, move, choices.sizes, draft);
+  take_loose_files(seen, inventory, move, choices.sizes, redactor, draft);
   stand_in_for_environments(seen, inventory.pythons, own, draft);
   take_generated_files(seen, inventory, request.specs["apt"], draft);
   write_packages(request, marks, draft);
   name_what_stays_behind(seen, draft);
 
   if (!draft.setup.empty()) draft.document["setup"] = join(draft.setup, "\n") + "\n";
-  hide_secrets(seen, choices.kept_secrets, draft);
+  hide_secrets(seen, redactor, draft);
   expect_last_words(seen, draft);
   draft.comments[""] = heading(seen, draft, move);
   return draft;

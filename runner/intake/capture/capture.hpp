@@ -13,6 +13,10 @@ struct Choices {
   SizePolicy sizes;
 };
 
+// Runs the command, and again as often as it takes to see which variables matter.
+Observation observe_and_test_variables(sandbox::Launcher& launcher, const Invocation& invocation,
+                                       const Choices& choices);
+
 // Needs no namespaces. Asks the archives which versions they serve, unless the builder is offline.
 Draft draft_manifest(images::Builder& builder, const Observation& seen, const Choices& choices);
 

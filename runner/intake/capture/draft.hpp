@@ -19,7 +19,8 @@ struct Draft {
   yaml::Comments comments;
   std::map<std::string, Copy> copies;  // by their paths in the sandbox, as are the entries of `files`
   Strings setup;
-  std::string out;  // what the command printed, without secrets
+  Strings unset_variables;  // set on this machine, and carried by name only
+  std::string out;          // what the command printed, without secrets
   std::string err;
 
   Strings replaced;  // a sentence each, as are the rest

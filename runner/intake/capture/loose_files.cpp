@@ -7,7 +7,7 @@
 #include <cstring>
 
 #include "runner/intake/capture/host_files.hpp"
-#include "runner/intake/capture/private_files.hpp"
+#include "runner/secrets/file_redaction.hpp"
 #include "sandbox/base/error.hpp"
 
 namespace reprobox::capture {
@@ -31,14 +31,25 @@ std::string_view without_debug_information(std::string_view content) {
   return content.substr(0, end);
 }
 
-class Taker {
+class FileCopier {
  public:
-  Taker(const Inventory& inventory, const Relocation& move, const SizePolicy& sizes, Draft& draft)
-      : inventory_(inventory), move_(move), sizes_(sizes), draft_(draft) {}
+  FileCopier(const Inventory& inventory, const Relocation& move, const SizePolicy& sizes, Redactor& redactor,
+             Draft& draft)
+      : inventory_(inventory), move_(move), sizes_(sizes), redactor_(redactor), draft_(draft) {}
+
+  bool is_private(const std::string& path) const { return has_private_name(path) && !redactor_.keeps_file(path); }
+
+  void withhold(const std::string& path) {
+    if (is_folder(path)) return;
+    private_.push_back(path);
+    // The command may have printed some of it.
+    const std::string content = small_file(path);
+    learn_file(redactor_, FileContent::in_memory(path, content), {.is_named_private = true});
+  }
 
   void consider(const std::string& path) {
-    if (has_private_name(path)) {
-      if (!is_folder(path)) private_.push_back(path);
+    if (is_private(path)) {
+      withhold(path);
     } else if (is_link(path)) {
       take_link(path);
     } else if (is_folder(path)) {
@@ -75,7 +86,7 @@ class Taker {
     const fs::path written = fs::read_symlink(path);
     const fs::path target = move_((path.parent_path() / written).lexically_normal().native());
     const fs::path link = move_(path.native());
-    if (target == link || has_private_name(target)) return;
+    if (target == link || is_private(target)) return;
     const bool still_fits = (link.parent_path() / written).lexically_normal() == target;
     entry(link) = {{"link", still_fits ? written : target}};
   }
@@ -87,7 +98,7 @@ class Taker {
 
   void take_content(const std::string& path) {
     Copy copy{read_file(path), ::access(path.c_str(), X_OK) == 0};
-    if (!copy.content.starts_with(ELFMAG) && holds_private_key(copy.content)) {
+    if (learn_file(redactor_, FileContent::in_memory(path, copy.content)) == FileKind::confidential) {
       private_.push_back(path);
       return;
     }
@@ -155,6 +166,7 @@ class Taker {
   const Inventory& inventory_;
   const Relocation& move_;
   const SizePolicy& sizes_;
+  Redactor& redactor_;
   Draft& draft_;
   std::multimap<std::uint64_t, std::string> small_;
   std::map<std::string, std::string> named_folders_;
@@ -167,22 +179,31 @@ class Taker {
 }  // namespace
 
 void take_loose_files(const Observation& seen, const Inventory& inventory, const Relocation& move,
-                      const SizePolicy& sizes, Draft& draft) {
-  Taker taker(inventory, move, sizes, draft);
+                      const SizePolicy& sizes, Redactor& redactor, Draft& draft) {
+  FileCopier copier(inventory, move, sizes, redactor, draft);
   // A key may be a link to a place with an innocent name.
   Paths behind_private_names;
   Strings overwritten;
   for (const std::string& path : seen.activity.used) {
-    if (has_private_name(path)) behind_private_names.insert(real_path(path));
+    if (copier.is_private(path)) behind_private_names.insert(real_path(path));
     if (seen.activity.written.contains(path) && !seen.activity.unread.contains(path) && !is_folder(path) &&
         !is_within(path, "/dev") && !contains(path, "/__pycache__")) {
       overwritten.push_back(path);
     }
   }
-  for (const std::string& path : inventory.loose) {
-    if (has_private_name(path) || !behind_private_names.contains(path)) taker.consider(path);
+  Paths named_by_secrets;
+  for (const auto& [name, value] : seen.invocation.variables) {
+    if (names_private_file(name) && !redactor.keeps(name))
+      named_by_secrets.insert(real_path(seen.invocation.folder / value));
   }
-  taker.finish();
+  for (const std::string& path : inventory.loose) {
+    if (named_by_secrets.contains(path) && is_regular(path) && !redactor.keeps_file(path)) {
+      copier.withhold(path);
+    } else if (copier.is_private(path) || !behind_private_names.contains(path)) {
+      copier.consider(path);
+    }
+  }
+  copier.finish();
   for (const std::string& path : inventory.removed) draft.document["files"][path] = nullptr;
   if (!overwritten.empty())
     draft.not_carried.push_back("what these held before the command changed them: " + listed_briefly(overwritten, 7));

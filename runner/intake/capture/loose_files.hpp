@@ -5,6 +5,7 @@
 
 #include "runner/intake/capture/draft.hpp"
 #include "runner/intake/capture/relocation.hpp"
+#include "runner/secrets/redactor.hpp"
 
 namespace reprobox::capture {
 
@@ -17,8 +18,8 @@ struct SizePolicy {
 };
 
 // Adds copies, links and folders to the draft. Paths in text files move as the files do; a folder that a binary file
-// names stays reachable through a link.
+// names stays reachable through a link. A private file is not taken, but the redactor learns what it holds.
 void take_loose_files(const Observation& seen, const Inventory& inventory, const Relocation& move,
-                      const SizePolicy& sizes, Draft& draft);
+                      const SizePolicy& sizes, Redactor& redactor, Draft& draft);
 
 }  // namespace reprobox::capture

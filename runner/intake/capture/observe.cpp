@@ -12,12 +12,13 @@ namespace {
 using sandbox::Outcome;
 using sandbox::Watch;
 
-Outcome run_here(sandbox::Launcher& launcher, const Invocation& invocation, Watch watch) {
+Outcome run_here(sandbox::Launcher& launcher, const Invocation& invocation, Watch watch,
+                 sandbox::Mode mode = sandbox::Mode::in_place) {
   sandbox::Spec spec{.command = invocation.command,
                      .folder = invocation.folder,
                      .timeout = invocation.timeout,
                      .watch = watch,
-                     .confined = false};
+                     .mode = mode};
   for (const auto& [name, value] : invocation.variables) spec.variables.push_back(name + "=" + value);
   Outcome outcome = launcher.run(spec);
   sandbox::require_started(outcome);
@@ -68,9 +69,10 @@ Observation observe(sandbox::Launcher& launcher, const Invocation& invocation) {
   }
   seen.activity = *std::exchange(seen.outcome.activity, std::nullopt);
   // Leak checkers and debuggers need ptrace for themselves, and say so.
-  if (seen.outcome.kind == sandbox::Kind::fail && contains(seen.outcome.err, "ptrace")) {
+  if (seen.outcome.kind == sandbox::Kind::fail && contains(seen.outcome.err, "ptrace") &&
+      launcher.throw_away() != sandbox::ThrowAway::none) {
     progress::note("The command complains of being traced. Running it once more, untraced, for its outcome.");
-    seen.outcome = run_here(launcher, invocation, Watch::none);
+    seen.outcome = run_here(launcher, invocation, Watch::none, sandbox::Mode::throw_away);
   }
   return seen;
 }

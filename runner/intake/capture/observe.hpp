@@ -1,11 +1,16 @@
 // Runs the user's command on this machine and sees what it uses.
 #pragma once
 
+#include <set>
+#include <string>
+
 #include "runner/model/environment.hpp"
 #include "sandbox/base/files.hpp"
 #include "sandbox/launch/launcher.hpp"
 
 namespace reprobox::capture {
+
+constexpr Seconds usual_capture_timeout{600};
 
 struct Invocation {
   Strings command;
@@ -17,11 +22,21 @@ struct Invocation {
   std::string variable(const std::string& name) const { return variables.contains(name) ? variables.at(name) : ""; }
 };
 
+// What further runs showed of the variables that are not known to be harmless.
+struct VariableTest {
+  // Why the others were not all shown to have no effect.
+  enum class Obstacle { none, unconfined, varies, too_many_runs };
+
+  std::set<std::string> needed;
+  Obstacle obstacle = Obstacle::none;
+};
+
 struct Observation {
   Invocation invocation;
   sandbox::Outcome outcome;  // without its activity
   sandbox::Activity activity;
   bool traced = true;  // otherwise the activity is a guess, which knows nothing of Python's imports
+  VariableTest variable_test;
 };
 
 // The file that a shell would run for `name`, or an empty path.

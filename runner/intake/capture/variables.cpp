@@ -50,20 +50,67 @@ std::string search_path(const Observation& seen, const Inventory& inventory, con
   return join(folders, ":");
 }
 
+bool names_existing_paths(const std::string& value) {
+  const Strings items = split(value, ":");
+  return !items.empty() && std::ranges::all_of(items, [](const std::string& item) {
+    return item.starts_with('/') && !real_path(item).empty();
+  });
+}
+
+bool is_unknown_variable(const std::string& name, const std::string& value, const Redactor& redactor) {
+  return !is_shell_state(name) && !describes_the_session(name) && !redactor.keeps(name) &&
+         !is_secret_variable(name, value) && !is_harmless_variable(name, value) && !names_existing_paths(value);
+}
+
+std::string why_unset(VariableTest::Obstacle obstacle) {
+  switch (obstacle) {
+    case VariableTest::Obstacle::none:
+      return "the command ends the same without them";
+    case VariableTest::Obstacle::unconfined:
+      return "this host cannot confine a run that would show whether they matter";
+    case VariableTest::Obstacle::varies:
+      return "the command does not end the same way twice, so no run can show whether they matter";
+    case VariableTest::Obstacle::too_many_runs:
+      break;
+  }
+  return "it took too many runs to show which of them matter";
+}
+
 }  // namespace
 
-void take_variables(const Observation& seen, const Inventory& inventory, const Relocation& move, Draft& draft) {
+Strings unknown_variables(const Invocation& invocation, const Redactor& redactor) {
+  Strings names;
+  for (const auto& [name, value] : invocation.variables) {
+    if (is_unknown_variable(name, value, redactor)) names.push_back(name);
+  }
+  return names;
+}
+
+void take_variables(const Observation& seen, const Inventory& inventory, const Relocation& move, Redactor& redactor,
+                    Draft& draft) {
   const Variables defaults{{"HOME", "/root"}, {"LANG", "C.UTF-8"}};
   Json variables = Json::object();
   Strings left_out;
+  std::set<std::string> carried;
   for (const auto& [name, value] : seen.invocation.variables) {
     if (is_shell_state(name) || name == "PATH") continue;
-    if (describes_the_session(name)) {
-      left_out.push_back(name);
-    } else if ((name == "USER" || name == "LOGNAME") && value != "root" && !value.empty()) {
+    const bool is_of_session = describes_the_session(name) && !redactor.keeps(name);
+    if (is_of_session || (is_unknown_variable(name, value, redactor) && !seen.variable_test.needed.contains(name))) {
+      (is_of_session ? left_out : draft.unset_variables).push_back(name);
+      continue;
+    }
+    carried.insert(value);
+    if ((name == "USER" || name == "LOGNAME") && value != "root" && !value.empty()) {
       variables[name] = "user";
     } else if (!defaults.contains(name) || defaults.at(name) != move(value)) {
       variables[name] = move(value);
+    }
+  }
+  for (const auto& [name, value] : seen.invocation.variables) {
+    if (carried.contains(value)) {
+      redactor.learn_variable(name, value);
+    } else {
+      redactor.learn_withheld_variable(name, value);
     }
   }
   for (const char* name : {"HOME", "LANG", "PATH"}) {
@@ -72,6 +119,11 @@ void take_variables(const Observation& seen, const Inventory& inventory, const R
   if (const std::string path = search_path(seen, inventory, move); !path.empty() && !variables.contains("PATH"))
     variables["PATH"] = path;
   if (!variables.empty()) draft.document["env"] = variables;
+  if (!draft.unset_variables.empty()) {
+    draft.withheld.push_back(fmt::format("the values of {}, as {}; --keep-secret NAME carries one",
+                                         listed_briefly(draft.unset_variables, 13),
+                                         why_unset(seen.variable_test.obstacle)));
+  }
   if (!left_out.empty())
     draft.withheld.push_back("variables that only describe this session: " + listed_briefly(left_out, 13));
 }

@@ -74,7 +74,8 @@ std::string dockerfile_body(const Subject& subject, images::Builder& builder, Ex
   const Strings setup = has_setup ? command_for(environment.at("setup"), "setup", out) : Strings();
   const Strings script = command_for(environment.at("script"), "script", out);
   std::string text = package_steps(subject, builder, out);
-  text += "\nENV HOME=/root LANG=C.UTF-8\nWORKDIR /work\n" + file_steps(environment, out);
+  // As in the sandbox, what the image sets comes before the defaults.
+  text += "\nENV HOME=${HOME:-/root} LANG=${LANG:-C.UTF-8}\nWORKDIR /work\n" + file_steps(environment, out);
   for (const Strings& command : {setup, script}) {
     if (command.size() == 1 && command[0].starts_with(inside_folder) && is_plain_path(command[0]))
       text += fmt::format("RUN chmod 755 {}\n", command[0]);
@@ -117,30 +118,6 @@ std::string image_name_for(const std::string& name) {
       plain, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '-');
   const std::string words = join(split(plain, "-"), "-");
   return words.empty() ? "reprobox-case" : "reprobox-" + words;
-}
-
-void write_export(const Export& exported, const images::Store& store, const fs::path& folder) {
-  for (const auto& [name, file] : exported.files) {
-    if (file.sha256.empty() || store.has_blob(file.sha256)) continue;
-    throw Error(Fault::input, fmt::format("the content of {} is not in this machine's store", name),
-                "A record names its files by hash. Export its manifest, or a bundle that `reprobox pack --full` made.");
-  }
-  remove_tree(folder / image_files_folder);
-  fs::remove(folder / "seccomp.json");
-  for (const auto& [name, file] : exported.files) {
-    const fs::path path = folder / name;
-    // Docker copies the modes of folders too, and the user's umask is no part of the case.
-    for (fs::path above = folder; const fs::path& part : fs::path(name).parent_path()) {
-      above /= part;
-      if (fs::create_directories(above)) fs::permissions(above, fs::perms(0755));
-    }
-    if (file.sha256.empty()) {
-      write_file(path, file.text, file.mode);
-    } else {
-      fs::copy_file(store.blob(file.sha256), path);
-      fs::permissions(path, fs::perms(file.mode));
-    }
-  }
 }
 
 }  // namespace reprobox::docker

@@ -39,6 +39,4 @@ Export export_side(const Subject& subject, images::Builder& builder);
 // A name that Docker takes for an image, from a manifest's.
 std::string image_name_for(const std::string& name);
 
-void write_export(const Export& exported, const images::Store& store, const fs::path& folder);
-
 }  // namespace reprobox::docker

@@ -1,6 +1,9 @@
+#include <sys/resource.h>
+
 #include "images/roots/oci.hpp"
 #include "runner/model/delta_kinds.hpp"
 #include "runner/output/export/steps.hpp"
+#include "sandbox/base/error.hpp"
 #include "sandbox/confine/syscall_names.hpp"
 
 namespace reprobox::docker {
@@ -21,6 +24,14 @@ Json seccomp_profile(const std::map<std::string, Json>& rules) {
   return {{"defaultAction", "SCMP_ACT_ALLOW"}, {"syscalls", calls}};
 }
 
+// The sandbox's hard limit is this machine's. A rootless engine can grant no more than its user has, which is 524,288
+// under systemd.
+std::uint64_t most_open_files() {
+  rlimit host{};
+  check(::getrlimit(RLIMIT_NOFILE, &host), "read the limit on open files");
+  return std::min<std::uint64_t>(host.rlim_max, 524'288);
+}
+
 class RunPlan {
  public:
   RunPlan(const Subject& subject, Export& out) : subject_(subject), side_(subject.side), out_(out) {}
@@ -28,7 +39,7 @@ class RunPlan {
   Strings make() {
     // Without --init the script is process 1, which ignores its own SIGABRT.
     flags_ = {"docker", "run", "--rm", "--init", "--cap-drop", "ALL", "--security-opt", "no-new-privileges"};
-    if (side_.request.arch != "amd64") add("--platform", platform_of(side_.request.arch));
+    add("--platform", platform_of(side_.request.arch));
     if (subject_.manifest.network != Network::always) add("--network", "none");
     add_limits();
     add_system();
@@ -50,13 +61,24 @@ class RunPlan {
     return value ? std::to_string(*value) : "-1";
   }
 
+  // As in the sandbox, a limit below the usual one is hard, and the script may raise any other as far as `ceiling`.
+  void add_soft_limit(const std::string& name, std::uint64_t usual, std::uint64_t ceiling) {
+    const std::uint64_t soft = parse_size(number(DeltaId(DeltaKind::limit, name))).value_or(ceiling);
+    const auto spelt = [](std::uint64_t value) { return value == sandbox::unlimited ? "-1" : std::to_string(value); };
+    add("--ulimit", fmt::format("{}={}:{}", name, spelt(soft), spelt(soft < usual ? soft : std::max(soft, ceiling))));
+  }
+
   void add_limits() {
     // Docker's own defaults for these two depend on the daemon.
-    add("--ulimit", "stack=" + number("limit:stack"));
-    add("--ulimit", "nofile=" + (number("limit:nofile") == "-1" ? "1048576" : number("limit:nofile")));
+    add_soft_limit("stack", sandbox::Limits().stack, sandbox::unlimited);
+    add_soft_limit("nofile", sandbox::Limits().nofile, most_open_files());
     if (is_set("limit:file_size")) add("--ulimit", "fsize=" + number("limit:file_size"));
     if (is_set("limit:shm")) add("--shm-size", number("limit:shm") == "-1" ? "1024g" : number("limit:shm"));
-    if (is_set("limit:memory")) add("--memory", number("limit:memory"));
+    // --memory-swap counts memory and swap together.
+    if (is_set("limit:memory")) {
+      add("--memory", number("limit:memory"));
+      add("--memory-swap", number("limit:memory"));
+    }
     if (is_set("limit:processes")) add("--pids-limit", number("limit:processes"));
     if (is_set("limit:cpus"))
       add("--cpuset-cpus", fmt::format("0-{}", setting_of(side_, "limit:cpus").get<std::uint64_t>() - 1));
@@ -94,9 +116,7 @@ class RunPlan {
       gap(fmt::format("Docker cannot emulate the CPU model {}, so the script sees the real CPU.",
                       value_text(side_.environment.at("cpu"))));
     }
-    if (side_.request.arch != "amd64")
-      gap(fmt::format("On a machine that is not {}, Docker needs QEMU registered with binfmt_misc.",
-                      side_.request.arch));
+    gap(fmt::format("On a machine that is not {}, Docker must emulate that architecture.", side_.request.arch));
     // A stranger's manifest must not put this machine's files into a command that is ready to paste.
     for (const auto& [target, mount] : subject_.manifest.mounts) {
       gap(fmt::format("The mount of {} is left out. If you trust the script, add --volume FOLDER:{}{} to the run.",

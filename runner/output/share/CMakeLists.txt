@@ -1,1 +1,1 @@
-reprobox_module(USES images_pins images_store runner_formats_manifest runner_formats_record runner_model runner_secrets)
+reprobox_module(USES images_archive images_pins images_store runner_formats_record runner_model runner_secrets runner_trial_failure)

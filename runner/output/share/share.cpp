@@ -1,209 +1,275 @@
+// A record is shared in two passes. The first teaches the redactor every secret of the variables, scripts, files and
+// output, since a value may turn up far from where it is set. The second rewrites. Only the two sides are rewritten
+// entry by entry; all else is rewritten as JSON, string by string, so that a field which is added later is covered too.
 #include "runner/output/share/share.hpp"
 
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <array>
 #include <set>
 
 #include "images/pins/stored_file.hpp"
-#include "runner/formats/manifest/writer.hpp"
 #include "runner/formats/record/record_json.hpp"
+#include "runner/model/source_tree.hpp"
+#include "runner/output/share/shared_files.hpp"
+#include "runner/output/share/survey.hpp"
+#include "runner/trial/failure/failure.hpp"
 #include "sandbox/base/sha256.hpp"
 
 namespace reprobox {
 namespace {
 
-// Keeps two secret values apart, or the difference between the sides would vanish with them.
-constexpr std::string_view other_redacted = "<redacted> (another value)";
+// Keeps two hidden values apart, or the difference between the sides would vanish with them.
+constexpr std::string_view another_value = " (another value)";
 
-// Our own words. A password that happens to be "crash" must not rewrite them.
+// The keys under which a record holds words and numbers of our own. A password that happens to be "crash" must not
+// rewrite them.
 bool is_fixed_vocabulary(const std::string& key) {
-  static const std::set<std::string> keys{"kind", "signal", "status", "verdict",  "mix",       "mode",     "phase",
-                                          "sign", "seeks",  "of",     "recorded", "last_good", "first_bad"};
+  static const std::set<std::string> keys{"kind",    "signal",  "status", "verdict", "mix",      "mode",
+                                          "of",      "phase",   "seeks",  "sign",    "stage",    "record",
+                                          "created", "version", "nodes",  "node",    "recorded", "missing_settings"};
   return keys.contains(key);
-}
-
-// To a shell, a bare <redacted> is two redirections.
-std::string quote_markers_for_shell(const std::string& script) {
-  if (script.starts_with("#!") && !contains(first_line(script), "sh")) return script;
-  std::string result;
-  char closer = 0;  // of the quotes or the comment that we are in
-  for (std::size_t at = 0; at < script.size(); ++at) {
-    const char letter = script[at];
-    if (closer == 0 && script.compare(at, redacted.size(), redacted) == 0) {
-      result += fmt::format("'{}'", redacted);
-      at += redacted.size() - 1;
-      continue;
-    }
-    result += letter;
-    if (letter == '\\' && (closer == 0 || closer == '"') && at + 1 < script.size()) {
-      result += script[++at];
-    } else if (closer != 0) {
-      if (letter == closer) closer = 0;
-    } else if (letter == '\'' || letter == '"') {
-      closer = letter;
-    } else if (letter == '#' && (at == 0 || std::isspace(static_cast<unsigned char>(script[at - 1])) != 0)) {
-      closer = '\n';
-    }
-  }
-  return result;
 }
 
 class RecordRedaction {
  public:
   RecordRedaction(const Record& record, images::Store& store, Redactor& redactor)
-      : own_(record.manifest.own.environment), store_(store), redactor_(redactor) {
-    // An image may have accounts of its own, and their folders cannot be renamed.
-    const std::string& root = record.manifest.own.request.os;
-    const std::string os = root.substr(0, root.find(':'));
-    hides_every_home_ = os != "docker" && os != "oci" && os != "tar";
-    redactor_.machine().add_this_machine();
-    for (const auto& [name, facts] : record.nodes) redactor_.machine().add_host(name);
-    for (const Side& side : {record.manifest.own, good_side(record.manifest)}) learn_side(side);
-    Json document = record_json(record);
-    document.erase("lock");
-    learn_strings(document);
+      : own_(record.manifest.own.environment),
+        good_(good_side(record.manifest).environment),
+        redactor_(redactor),
+        files_(store, redactor, finds_homes_in(record)) {
+    survey_ = survey_secrets(record, redactor);
+    for (const Side& one : {record.manifest.own, good_side(record.manifest)}) files_.learn(one);
+    projects_ = files_.rewrite_project_folders();
   }
 
-  void rewrite_manifest(Manifest& manifest) {
-    manifest.name = redactor_.text(manifest.name);
-    rewrite_side(manifest.own);
-    if (manifest.baseline) rewrite_side(*manifest.baseline);
-    if (manifest.expect.output) manifest.expect.output = redactor_.text(*manifest.expect.output);
-    std::map<std::string, HostMount> mounts;
-    for (const auto& [target, mount] : manifest.mounts)
-      mounts[path(target)] = {redactor_.text(mount.host), mount.write};
-    manifest.mounts = std::move(mounts);
+  SharedRecord rewrite(Record record, images::Store& store) {
+    if (record.bisect) {
+      for (LoggedTrial& trial : record.bisect->log) rewrite_mix(trial);
+    }
+    read_failure_again(record);
+    Record shared = read_record(rewrite_document(document_without_sides(record)), "the record with its secrets hidden");
+    shared.manifest.folder = record.manifest.folder;
+    shared.manifest.own = side(record.manifest.own);
+    if (record.manifest.baseline) shared.manifest.baseline = side(*record.manifest.baseline);
+    files_.commit();
+    if (record.lock) shared.lock = rewrite_lock(*record.lock, store).get<images::Lock>();
+    SharedRecord result{std::move(shared), files_.left_out(), files_.not_searched()};
+    for (Strings* paths : {&result.left_out, &result.not_searched}) {
+      for (std::string& path : *paths) path = redactor_.text(path);
+    }
+    for (const std::string& path : result.left_out) redactor_.note({path, true});
+    return result;
   }
 
-  // Of a lock, only an image's reference can name a machine.
-  void rewrite_lock(images::Lock& lock) {
-    rewrite_spec(lock.own.os);
-    if (lock.baseline) rewrite_spec(lock.baseline->os);
+ private:
+  std::string path(const std::string& target) { return fs::path(work_folder) / redactor_.text(target); }
+  DeltaId id(const DeltaId& entry_id) {
+    const DeltaKind kind = entry_id.kind();
+    return kind == DeltaKind::file || kind == DeltaKind::git ? DeltaId(kind, path(entry_id.name())) : entry_id;
   }
 
-  // Goes by shape and not by a list of fields, so that a field which is added later is hidden too.
-  // NOLINTNEXTLINE(misc-no-recursion): parse_json limits the depth
-  Json rewrite(const Json& value) {
-    if (value.is_string()) return id_or_text(value);
-    if (!value.is_structured()) return value;
-    Json result(value.type());
-    const DeltaId delta(value.contains("id") ? value_text(value["id"]) : "");
-    for (const auto& [key, item] : value.items()) {
-      if (value.is_array()) {
-        result.push_back(rewrite(item));
-      } else if (is_fixed_vocabulary(key)) {
+  // Most mixes are digits, which could equal a PIN. Others are a variable's value or a path.
+  void rewrite_mix(LoggedTrial& trial) {
+    if (trial.stage.kind == Stage::Kind::number && is_withheld(trial.stage.delta)) trial.mix = redacted;
+    trial.mix = spec(trial.mix);
+    trial.stage.delta = id(trial.stage.delta);
+  }
+
+  // A failure quotes pieces of the output, and a piece of a secret is harder to know than the whole.
+  void read_failure_again(Record& record) {
+    if (!record.outcome || !record.failure || record.failure->is_slowdown) return;
+    sandbox::Outcome hidden = *record.outcome;
+    for (std::string* text : {&hidden.out, &hidden.err}) *text = redactor_.text(*text, Syntax::output);
+    if (hidden.out == record.outcome->out && hidden.err == record.outcome->err) return;
+    Failure failure = read_failure(hidden, record.failure->phase);
+    failure.tests = record.failure->tests;  // they may come from a JUnit report
+    record.failure = std::move(failure);
+  }
+
+  std::string with_new_projects(std::string text) const {
+    for (const auto& [old_hash, new_hash] : projects_) text = replace_all(text, old_hash, new_hash);
+    return text;
+  }
+
+  // A package's name is no secret, whatever it equals. Only a place can hold one.
+  std::string spec(const std::string& text) {
+    return contains(text, "/") && !images::stored_file_in(text) ? redactor_.text(text) : with_new_projects(text);
+  }
+
+  Side side(const Side& original) {
+    Side result{original.request};
+    for (const auto& [entry_id, value] : original.environment)
+      result.environment[id(entry_id)] = entry(entry_id, value);
+    result.request.os = spec(result.request.os);
+    for (auto& [manager, specs] : result.request.specs) {
+      for (std::string& one : specs) one = spec(one);
+    }
+    return result;
+  }
+
+  bool differs_from_own(const DeltaId& entry_id, const Json& value) const {
+    const auto own = own_.find(entry_id);
+    return own != own_.end() && !own->second.is_null() && own->second != "" && own->second != value;
+  }
+
+  std::string variable(const DeltaId& entry_id, const std::string& value) {
+    if (survey_.name_only.contains(entry_id) && !value.empty()) {
+      redactor_.note({"the values of the shell's other variables"});
+    } else if (std::string text = redactor_.variable(entry_id.name(), value);
+               !redactor_.hides(entry_id.name(), value)) {
+      return text;
+    }
+    return fmt::format("{}{}", redacted, differs_from_own(entry_id, value) ? another_value : "");
+  }
+
+  Json file(const DeltaId& entry_id, const Json& value) {
+    Json result = files_.rewrite(entry_id.name(), value);
+    const auto own = own_.find(entry_id);
+    if (differs_from_own(entry_id, value) && files_.is_private(entry_id.name(), value) &&
+        result == files_.rewrite(entry_id.name(), own->second)) {
+      result["text"] = fmt::format("{}{}\n", trim(private_file_text), another_value);
+    }
+    for (const char* key : {"link", "from"}) {
+      if (result.contains(key)) result[key] = redactor_.text(value_text(result[key]));
+    }
+    return result;
+  }
+
+  // Where a repository lies on this machine is of no use to the reader.
+  SourceTree tree(SourceTree value) {
+    const bool is_beside = is_beneath(fs::path("/bundle") / value.repository, "/bundle");
+    value.repository = is_beside ? redactor_.text(value.repository) : ".";
+    for (std::string& one : value.except) one = path(one);
+    return value;
+  }
+
+  // The value of a delta, on either side.
+  // NOLINTNEXTLINE(misc-no-recursion)
+  Json entry(const DeltaId& entry_id, const Json& value) {
+    const DeltaKind kind = entry_id.kind();
+    if (kind == DeltaKind::file && value.is_object()) return file(entry_id, value);
+    if (kind == DeltaKind::git && value.is_object()) return tree(value);
+    if (kind == DeltaKind::script && value.is_array()) return redactor_.command(value);
+    if (!value.is_string()) return rewrite_strings(value, Syntax::unknown);
+    const std::string text = value;
+    if (kind == DeltaKind::env) return variable(entry_id, text);
+    if (kind == DeltaKind::script || kind == DeltaKind::setup) return redactor_.text(text, syntax_of_script(text));
+    return entry_id == DeltaId(DeltaKind::system, "hostname") ? redactor_.text(text) : spec(text);
+  }
+
+  // Whether all of a variable's value or a file's content is hidden, on either side.
+  bool is_withheld(const DeltaId& entry_id) {
+    return survey_.name_only.contains(entry_id) ||
+           std::ranges::any_of(std::array{&own_, &good_}, [&](const Environment* side) {
+             const auto found = side->find(entry_id);
+             return found != side->end() && is_withheld(entry_id, found->second);
+           });
+  }
+
+  bool is_withheld(const DeltaId& entry_id, const Json& value) {
+    if (entry_id.kind() == DeltaKind::file) return value.is_object() && files_.is_private(entry_id.name(), value);
+    return entry_id.kind() == DeltaKind::env && value.is_string() && redactor_.hides(entry_id.name(), value);
+  }
+
+  // A piece of a file, which is read in that file's syntax as well as in any.
+  Json piece_of(const std::string& path, const Json& piece) {
+    if (!piece.is_string()) return piece;
+    const std::string text = piece;
+    const bool is_private = has_private_name(path) || has_private_content(path, text);
+    if (is_withheld(file_id(path)) || (is_private && !redactor_.keeps_file(path))) return redacted;
+    return redactor_.text(redactor_.text(text, syntax_of_file(path, "")), Syntax::output);
+  }
+
+  // A delta, or a step of a fix. Its other keys narrow its values, so they go where those are withheld: a few items or
+  // digits are too short to be known again.
+  // NOLINTNEXTLINE(misc-no-recursion)
+  Json rewrite_delta(const Json& delta) {
+    const DeltaId entry_id(value_text(delta["id"]));
+    const bool withholds = is_withheld(entry_id) || is_withheld(entry_id, delta.value("good", Json())) ||
+                           is_withheld(entry_id, delta.value("bad", Json()));
+    Json result = Json::object();
+    for (auto [key, item] : delta.get<std::map<std::string, Json>>()) {
+      if (key == "good" || key == "bad") {
+        result[key] = entry(entry_id, item);
+      } else if (key == "lines") {
+        const std::string path = entry_id.kind() == DeltaKind::file ? entry_id.name() : "script.sh";
+        for (Json& line : item) {
+          for (const char* side : {"good", "bad"}) line[side] = piece_of(path, line[side]);
+        }
         result[key] = item;
-      } else if (key == "sha256" && item.is_string()) {
-        result[key] = blob(item);
-      } else if (delta != DeltaId() && (key == "good" || key == "bad")) {
-        result[key] = setting(delta, item);
-      } else if ((key == "narrowed" || key == "lacks") && is_hidden_variable(delta)) {
-        result[key] = Json::array();
-      } else {
-        result[id_or_text_key(key)] = contains(key, ":") ? setting(DeltaId(key), item) : rewrite(item);
+      } else if (key == "changes") {
+        for (Json& change : item) {
+          const std::string name = change["file"];
+          const fs::path folder = entry_id.kind() == DeltaKind::git ? entry_id.name() : "";
+          change = {{"file", redactor_.text(name)}, {"diff", piece_of(folder / name, change["diff"])}};
+        }
+        result[key] = item;
+      } else if (!withholds || key == "id" || key == "with") {
+        const bool is_release = (key == "last_good" || key == "first_bad") && entry_id.kind() != DeltaKind::env;
+        result[key] = is_release ? Json(spec(item)) : rewrite_strings(item, Syntax::output);
       }
     }
     return result;
   }
 
- private:
-  bool is_hidden_variable(const DeltaId& id) const { return id.kind() == DeltaKind::env && redactor_.hides(id.name()); }
-
-  void learn_side(const Side& side) {
-    for (const auto& [name, value] : entries_of(side.environment, DeltaKind::env)) {
-      if (!value.is_string()) continue;
-      redactor_.learn_variable(name, value);
-      // In a root of its own, HOME is whatever the manifest made up.
-      if (name == "HOME" && side.request.os == "host") redactor_.machine().add_home(value);
-      if (name == "HOSTNAME") redactor_.machine().add_host(value);
-      const auto file = side.environment.find(file_id((fs::path(work_folder) / value.get<std::string>()).native()));
-      if (redactor_.hides(name) && file != side.environment.end()) secret_files_.insert(file->first);
+  // NOLINTNEXTLINE(misc-no-recursion)
+  Json rewrite_strings(const Json& value, Syntax syntax) {
+    if (value.is_string()) {
+      const DeltaId as_id(value.get<std::string>());
+      return survey_.ids.contains(as_id) ? id(as_id).text() : redactor_.text(with_new_projects(as_id.text()), syntax);
     }
-    for (const auto& [target, file] : entries_of(side.environment, DeltaKind::file)) {
-      learn_string(target);
-      if (!file.contains("sha256") || !store_.has_blob(file["sha256"])) continue;
-      const std::string content = read_file(store_.blob(file["sha256"]));
-      if (content.find('\0') == std::string::npos) learn_string(content);
+    if (!value.is_structured()) return value;
+    if (value.contains("id") && value["id"].is_string()) return rewrite_delta(value);
+    Json result(value.type());
+    for (const auto& [key, item] : value.items()) {
+      if (value.is_array()) {
+        result.push_back(rewrite_strings(item, syntax));
+      } else if (is_fixed_vocabulary(key)) {
+        result[key] = item;
+      } else if (const DeltaId key_id(key); survey_.ids.contains(key_id) && key_id.kind() != DeltaKind::unknown) {
+        result[id(key_id).text()] = entry(key_id, item);
+      } else {
+        result[contains(key, "/") ? redactor_.text(key) : key] = rewrite_strings(item, syntax);
+      }
     }
+    return result;
   }
 
-  void learn_string(const std::string& text) {
-    redactor_.learn_text(text);
-    if (hides_every_home_) redactor_.machine().add_homes_in(text);
+  Json rewrite_document(const Json& document) {
+    Json result = document;
+    for (const auto& [key, part] : document.items()) {
+      if (key != "manifest" && key != "command" && key != "host" && !is_fixed_vocabulary(key))
+        result[key] = rewrite_strings(part, Syntax::output);
+    }
+    for (const auto& [key, part] : document["manifest"].items()) {
+      if (key == "os" || key == "arch" || key == "network" || key == "script") continue;
+      // `expect` is matched against output, and the rest is run.
+      result["manifest"][key] = rewrite_strings(part, key == "expect" ? Syntax::output : Syntax::unknown);
+    }
+    return result;
   }
 
   // NOLINTNEXTLINE(misc-no-recursion)
-  void learn_strings(const Json& value) {
-    if (value.is_string()) learn_string(value);
-    if (!value.is_structured()) return;
-    for (const Json& item : value) learn_strings(item);
-  }
-
-  std::string path(const std::string& target) { return fs::path(work_folder) / redactor_.text(target); }
-  std::string id_or_text_key(const std::string& key) {
-    return key.starts_with("file:/") ? "file:" + path(DeltaId(key).name()) : key;
-  }
-  std::string id_or_text(const std::string& text) {
-    if (own_.contains(DeltaId(text)) || text.starts_with("file:/")) return id_or_text_key(text);
-    return redactor_.text(text);
-  }
-
-  std::string blob(const std::string& hash) {
-    const auto [place, is_new] = blobs_.try_emplace(hash, hash);
-    if (!is_new || !is_sha256(hash) || !store_.has_blob(hash)) return place->second;
-    const std::string content = read_file(store_.blob(hash));
-    if (const std::string hidden = redactor_.file(content); hidden != content) place->second = store_.add_text(hidden);
-    return place->second;
-  }
-
-  // NOLINTNEXTLINE(misc-no-recursion)
-  Json setting(const DeltaId& id, const Json& value) {
-    const DeltaKind kind = id.kind();
-    if (kind == DeltaKind::env && value.is_string()) {
-      const std::string text = redactor_.variable(id.name(), value);
-      const auto own = own_.find(id);
-      const bool is_another =
-          own != own_.end() && own->second.is_string() && !value_text(own->second).empty() && own->second != value;
-      return text == redacted && is_hidden_variable(id) && is_another ? other_redacted : text;
-    }
-    if (secret_files_.contains(id) && (value.contains("text") || value.contains("sha256"))) {
-      return {{"text", redacted}, {"mode", value.value("mode", Json("600"))}};
-    }
-    if ((kind == DeltaKind::script || kind == DeltaKind::setup) && value.is_string()) {
-      const std::string text = redactor_.text(value.get<std::string>());
-      return value == text ? text : quote_markers_for_shell(text);
-    }
-    return kind == DeltaKind::file || kind == DeltaKind::script || kind == DeltaKind::env || id == "system:hostname" ||
-                   contains(value_text(value), "/")
-               ? rewrite(value)
-               : value;
-  }
-
-  void rewrite_side(Side& side) {
-    Environment environment;
-    for (const auto& [id, value] : side.environment)
-      environment[DeltaId(id_or_text_key(id.text()))] = setting(id, value);
-    side.environment = std::move(environment);
-    rewrite_spec(side.request.os);
-    for (auto& [manager, specs] : side.request.specs) {
-      for (std::string& spec : specs) rewrite_spec(spec);
-    }
-  }
-
-  void rewrite_spec(std::string& spec) {
-    if (contains(spec, "/") && !images::stored_file_in(spec)) spec = redactor_.text(spec);
+  Json rewrite_lock(const Json& value, images::Store& store) {
+    if (value.is_string()) return contains(value_text(value), "://") ? spec(value) : with_new_projects(value);
+    if (!value.is_structured()) return value;
+    Json result = value;
+    for (Json& item : result) item = rewrite_lock(item, store);
+    if (value.contains("size") && value.contains("sha256") && result["sha256"] != value["sha256"])
+      result["size"] = fs::file_size(store.blob(result["sha256"]));
+    return result;
   }
 
   Environment own_;
-  images::Store& store_;
+  Environment good_;
   Redactor& redactor_;
-  bool hides_every_home_;
-  std::set<DeltaId> secret_files_;            // those that a secret variable points at
-  std::map<std::string, std::string> blobs_;  // what each hash became
+  SharedFiles files_;
+  SecretSurvey survey_;
+  std::map<std::string, std::string> projects_;  // the new hash of a project folder, by its old one
 };
 
-// A node's name may be a plain word, which text() would leave.
+// A node's name may be a plain word, which the redactor would leave.
 void number_nodes(Record& record) {
   std::map<std::string, std::string> numbered;
   std::map<std::string, HostFacts> nodes;
@@ -214,34 +280,30 @@ void number_nodes(Record& record) {
   for (LoggedTrial& trial : record.bisect->log) trial.node = numbered[trial.node];
 }
 
-// Pieces of a secret that text() would not know again: a line with its digits masked, and the items of a list.
-void forget_half_hidden(Bisection& search, const Redactor& redactor) {
+// Pieces of a secret that the redactor would not know again: lines with their digits masked, and the items of a list.
+void forget_pieces(Bisection& search, const Redactor& redactor) {
   search.reference = nullptr;
   for (const Deltas& cause : search.causes) {
     for (const Delta& delta : cause) {
-      if (delta.id.kind() == DeltaKind::env && redactor.hides(delta.id.name())) search.ruled_out_items.clear();
+      const auto is_hidden = [&](const Json& value) { return redactor.hides(delta.id.name(), value_text(value)); };
+      if (delta.id.kind() == DeltaKind::env && (is_hidden(delta.good) || is_hidden(delta.bad)))
+        search.ruled_out_items.clear();
     }
   }
 }
 
 }  // namespace
 
-Record for_sharing(Record record, images::Store& store, Redactor& redactor) {
+SharedRecord for_sharing(Record record, images::Store& store, Redactor& redactor) {
   if (record.outcome) record.outcome->activity.reset();
-  if (record.bisect) forget_half_hidden(*record.bisect, redactor);
+  if (record.bisect) forget_pieces(*record.bisect, redactor);
   RecordRedaction redaction(record, store, redactor);
   number_nodes(record);
-  redaction.rewrite_manifest(record.manifest);
-  if (record.lock) redaction.rewrite_lock(*record.lock);
-  Json document = record_json(record);
-  for (const char* part : {"outcome", "replay", "bisect", "explore"}) {
-    if (document.contains(part)) document[part] = redaction.rewrite(document[part]);
-  }
+  SharedRecord shared = redaction.rewrite(record, store);
 
-  Record shared = read_record(document, "the record with its secrets hidden");
   // The hash of output that held a short secret would let others guess at it.
-  if (shared.outcome && shared.outcome->out != record.outcome->out)
-    shared.outcome->out_sha256 = sha256(shared.outcome->out);
+  if (auto& outcome = shared.outcome; outcome && outcome->out != record.outcome->out)
+    outcome->out_sha256 = sha256(outcome->out);
   return shared;
 }
 

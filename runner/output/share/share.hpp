@@ -7,8 +7,13 @@
 
 namespace reprobox {
 
+struct SharedRecord : Record {
+  Strings left_out;      // the paths of private files, which are now one line each
+  Strings not_searched;  // compressed files and local packages, whose content is as it was
+};
+
 // Hides secrets, home paths and host names in all of it. A file that holds one is replaced by a copy in the store.
-Record for_sharing(Record record, images::Store& store, Redactor& redactor);
+SharedRecord for_sharing(Record record, images::Store& store, Redactor& redactor);
 
 // Sentences on where hiding may change a replay: in a cause, a script or a package source. `record` is for_sharing's.
 Strings hiding_caveats(const Record& record);

@@ -20,15 +20,6 @@ std::string redact_alone(const std::string& text) {
   return redactor.text(text);
 }
 
-TEST(SecretNames, MatchInAnyLetterCase) {
-  for (const char* name : {"GITHUB_TOKEN", "my_secret_x", "PgPassword", "api_key", "AWS_CREDENTIALS", "MYSQL_PWD"}) {
-    EXPECT_TRUE(is_secret_name(name)) << name;
-  }
-  for (const char* name : {"PATH", "PWD", "OLDPWD", "KEYMAP", "MONKEY", "X_KEY_FILE"}) {
-    EXPECT_FALSE(is_secret_name(name)) << name;
-  }
-}
-
 TEST(Redactor, HidesAValueWhereverItAppears) {
   Redactor redactor;
   redactor.learn_variable("API_TOKEN", long_token);
@@ -43,6 +34,7 @@ TEST(Redactor, HidesWhatIsLeftOfACutToken) {
   Redactor redactor;
   redactor.learn_variable("API_TOKEN", long_token);
   EXPECT_EQ(redactor.text("got tok_4f9aQ81xLm20..."), "got <redacted>...");
+  EXPECT_EQ(redactor.text("got tok_4f... and tok_4f"), "got <redacted>... and tok_4f");
   EXPECT_EQ(redactor.text("\nLm20ZpWv77cRb3Ke end"), "\n<redacted> end");
 }
 
@@ -54,17 +46,37 @@ TEST(Redactor, HidesEscapedAndPartialSpellings) {
   EXPECT_EQ(redactor.text("line: BBBBB3NzaC1yc2EAAAAE"), "line: <redacted>");
 }
 
-TEST(Redactor, LeavesCommonWordsInOtherText) {
+TEST(Redactor, LeavesAWordThatMerelyEqualsAWeakPassword) {
   Redactor redactor;
-  redactor.learn_variable("TOKENIZERS_PARALLELISM", "false");
-  redactor.learn_variable("MAX_TOKENS", "4096");
+  redactor.learn_variable("DB_PASSWORD", "test");
   redactor.learn_variable("PIN_SECRET", "cats");
-  EXPECT_EQ(redactor.variable("TOKENIZERS_PARALLELISM", "false"), "<redacted>");
-  EXPECT_EQ(redactor.text("false || head -c 4096 cats bobcats"), "false || head -c 4096 <redacted> bobcats");
+  EXPECT_EQ(redactor.variable("DB_PASSWORD", "test"), "<redacted>");
+  EXPECT_EQ(redactor.text("test -f cats && login --password test", Syntax::shell),
+            "test -f cats && login --password '<redacted>'");
+  EXPECT_EQ(redactor.text("1 test failed: cats bobcats", Syntax::output), "1 test failed: <redacted> bobcats");
+}
+
+TEST(Redactor, ReadsACommandsWordsTogether) {
+  EXPECT_THAT(Redactor().command({"test", "--password", "test", "--token=abc123x", "-v", "sh", "-c", "A_PASS=xyz ./a"}),
+              ElementsAre("test", "--password", "<redacted>", "--token=<redacted>", "-v", "sh", "-c",
+                          "A_PASS='<redacted>' ./a"));
+  EXPECT_THAT(Redactor().command({"login", "--password", "two words", "--secret=three more words", "file"}),
+              ElementsAre("login", "--password", "<redacted>", "--secret=<redacted>", "file"));
+}
+
+TEST(Redactor, SeeksAWithheldValueInOutputAndElsewhereOnlyIfItLooksRandom) {
+  Redactor redactor;
+  redactor.learn_withheld_variable("PROJECT", "blue-whale");
+  redactor.learn_withheld_variable("ANYTHING", "madeUp77");
+  redactor.learn_withheld_variable("BRIEF", "ab");
+  redactor.learn_withheld_variable("JAVA_HOME", "/usr/lib/jvm");
+  const std::string text = "blue-whale madeUp77 BRIEF=ab ab /usr/lib/jvm";
+  EXPECT_EQ(redactor.text(text, Syntax::output), "<redacted> <redacted> BRIEF=<redacted> ab /usr/lib/jvm");
+  EXPECT_EQ(redactor.text(text), "blue-whale <redacted> BRIEF=ab ab /usr/lib/jvm");
 }
 
 TEST(Redactor, KeepsWhatItIsToldTo) {
-  Redactor redactor({"api_token", "INDEX"});
+  Redactor redactor({"api_token", "INDEX", "Misspelt"});
   redactor.learn_variable("API_TOKEN", long_token);
   redactor.learn_variable("INDEX", "https://ann:hunter22@example.invalid/");
   const std::string text = fmt::format("API_TOKEN={} https://ann:hunter22@example.invalid/", long_token);
@@ -72,6 +84,7 @@ TEST(Redactor, KeepsWhatItIsToldTo) {
   EXPECT_EQ(redactor.text(text), text);
   EXPECT_EQ(redactor.variable("API_TOKEN", long_token), long_token);
   EXPECT_THAT(redactor.notice(), IsEmpty());
+  EXPECT_THAT(redactor.kept_in_vain(), ElementsAre("Misspelt"));
 }
 
 TEST(Redactor, HidesPasswordsInUrls) {
@@ -121,19 +134,10 @@ TEST(Redactor, HidesHostNamesButNotTheWordsTheySpell) {
   EXPECT_THAT(redactor.text("ann@build build:0"), Not(HasSubstr("build")));
 }
 
-TEST(Redactor, KeepsTheLengthOfABinaryFile) {
-  Redactor redactor;
-  redactor.learn_variable("API_TOKEN", long_token);
-  redactor.machine().add_home("/home/alice");
-  const std::string zero(1, '\0');
-  EXPECT_EQ(redactor.file(zero + "/home/alice/lib" + zero + long_token),
-            zero + "/home/user//lib" + zero + "<redacted>__________________");
-}
-
 TEST(Redactor, RewritesADocument) {
   Redactor redactor;
   redactor.machine().add_home("/home/alice");
-  const Json document{{"env", {{"A_TOKEN", "1"}, {"B_TOKEN", nullptr}}},
+  const Json document{{"env", {{"A_TOKEN", "abc"}, {"B_TOKEN", nullptr}}},
                       {"files", {{"/home/alice/x", {1, "/home/alice"}}}}};
   const Json expected{{"env", {{"A_TOKEN", "<redacted>"}, {"B_TOKEN", nullptr}}},
                       {"files", {{"/home/user/x", {1, "/home/user"}}}}};
@@ -160,8 +164,8 @@ TEST(Redactor, NoOverlapOfSecretsSurvives) {
 TEST(Redactor, HidesAPlainValueAfterItsName) {
   Redactor redactor;
   redactor.learn_variable("DB_PASSWORD", "1234");
-  EXPECT_EQ(redactor.text("DB_PASSWORD=1234\n{'DB_PASSWORD': '1234'} port 1234 DB_PASSWORD=12345 DB_PASSWORD"),
-            "DB_PASSWORD=<redacted>\n{'DB_PASSWORD': '<redacted>'} port 1234 DB_PASSWORD=12345 DB_PASSWORD");
+  EXPECT_EQ(redactor.text("DB_PASSWORD=1234\n{'DB_PASSWORD': '1234'} port 1234 DB_PASSWORD"),
+            "DB_PASSWORD=<redacted>\n{'DB_PASSWORD': '<redacted>'} port 1234 DB_PASSWORD");
 }
 
 TEST(Redactor, HidesAShortPasswordThatIsJoinedToAnOption) {

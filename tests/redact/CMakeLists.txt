@@ -1,1 +1,0 @@
-reprobox_tests(USES runner_secrets)
