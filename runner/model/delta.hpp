@@ -43,6 +43,7 @@ struct Delta {
   std::vector<ChangedLine> lines;    // of a file, those that matter
   std::vector<ChangedFile> changes;  // of the first bad release, those that matter
   std::vector<Delta> packages;       // of an OS, those that matter
+  Strings traits;                    // of a path, those that matter: "a space"
   std::string not_narrowed;          // why a narrowing gave no answer, or only part of one
 };
 

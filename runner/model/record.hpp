@@ -14,11 +14,19 @@
 
 namespace reprobox {
 
+// A replay that differed, run again with one setting that the record's machine may have had.
+struct Retry {
+  DeltaId id;
+  std::string value;
+  bool matches = false;
+};
+
 struct Replay {
   std::string of;  // a record's id
   bool matches = false;
   std::string recorded;  // its outcome in words
   Strings host_differences;
+  std::vector<Retry> retries;
 };
 
 struct Record {

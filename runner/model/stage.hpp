@@ -21,6 +21,8 @@ struct Stage {
     packages,   // within an OS; a digit for each package that could move
     files,      // within a release; a digit for each file that changed
     hunks,      // within those of its files that matter; a digit for each hunk
+    moment,     // within the clock; the mix is a time
+    path,       // within the working folder; a digit for each thing that is special about its path
     fix,        // the bad side with a fix; the mix tells one candidate from another
     mechanism,  // a test of a sentence on how the cause works; the mix is the path that was removed
   };

@@ -12,6 +12,8 @@ constexpr std::pair<Setting, std::string_view> setting_ids[] = {{Setting::stack,
                                                                 {Setting::memory, "limit:memory"},
                                                                 {Setting::cpus, "limit:cpus"},
                                                                 {Setting::aslr, "system:aslr"},
+                                                                {Setting::clock, "system:clock"},
+                                                                {Setting::dir_order, "system:dir_order"},
                                                                 {Setting::arch, "arch"},
                                                                 {Setting::cpu, "cpu"},
                                                                 {Setting::watch, "watch"}};

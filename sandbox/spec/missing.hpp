@@ -12,7 +12,22 @@
 namespace reprobox::sandbox {
 
 // The members of a Spec that a host may be unable to apply.
-enum class Setting { stack, nofile, address_space, file_size, disk, processes, memory, cpus, aslr, arch, cpu, watch };
+enum class Setting {
+  stack,
+  nofile,
+  address_space,
+  file_size,
+  disk,
+  processes,
+  memory,
+  cpus,
+  aslr,
+  clock,
+  dir_order,
+  arch,
+  cpu,
+  watch
+};
 
 // As deltas are named: "limit:cpus", "system:aslr", "cpu".
 std::string_view setting_id(Setting setting);

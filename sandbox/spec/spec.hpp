@@ -23,6 +23,12 @@ struct Mount {
   bool writable = false;  // if not, writes fail in the sandbox and vanish in Mode::throw_away
 };
 
+// A second path for a folder, with the same files under both.
+struct Alias {
+  std::string folder;
+  std::string target;
+};
+
 // One change to the root before the command starts. `target` resolves inside the root, links in its folders
 // included; missing folders are made and whatever has the name is replaced.
 struct Placement {
@@ -45,6 +51,8 @@ struct Limits {
   std::uint64_t cpus = unlimited;  // concurrent commands with this limit get disjoint CPUs
 };
 
+enum class DirOrder { kernel, sorted, reversed };
+
 struct System {
   unsigned umask = 022;
   unsigned uid = 0;
@@ -52,6 +60,12 @@ struct System {
   std::string hostname = "reprobox";
   bool tmp_exec = true;
   bool tty = false;
+
+  // These also apply in Mode::throw_away. A tracer answers the calls that would tell the time or list a folder.
+  std::optional<std::int64_t> clock;  // the time at which the command starts, in seconds since 1970
+  DirOrder dir_order = DirOrder::kernel;
+  // The tracer is there even with nothing to change, so that a trial differs from one that needs it in no other way.
+  bool traced = false;
 };
 
 // How closely the command is followed. Anything but `none` uses ptrace, which can change what it does.
@@ -86,6 +100,7 @@ struct Spec {
   bool host_root = false;  // this machine's own files lie beneath the layers
   std::vector<Placement> placements;
   std::vector<Mount> mounts;
+  std::vector<Alias> aliases;  // only in Mode::throw_away, after the placements
   // An empty folder that receives the writes, which makes it a layer. Its parent is scratch space on the same file
   // system. Without it, writes go to memory and vanish.
   std::optional<std::string> keep_writes_in;

@@ -15,11 +15,18 @@ REPROBOX_JSON_KEYS(HostFacts) {
   keys.required("cpus", value.cpus);
 }
 
+REPROBOX_JSON_KEYS(Retry) {
+  keys.required("id", value.id);
+  keys.required("value", value.value);
+  keys.required("matches", value.matches);
+}
+
 REPROBOX_JSON_KEYS(Replay) {
   keys.required("of", value.of);
   keys.required("matches", value.matches);
   keys.required("recorded", value.recorded);
   keys.required("host_differences", value.host_differences);
+  keys.optional("retries", value.retries);
 }
 
 namespace {
