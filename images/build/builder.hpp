@@ -10,6 +10,8 @@
 
 namespace reprobox::images {
 
+class Kernels;
+
 // What goes on top of the root; empty if the side has nothing from that manager.
 const Packages& packages_of(const Pins& pins, std::string_view manager);
 
@@ -22,6 +24,7 @@ class Builder {
   Context& context();
   Manager& manager(const std::string& name);
   Beneath beneath(const std::string& manager, const Pins& pins);
+  Kernels& kernels();
 
   // "Debian:12" becomes debian:bookworm, and tar:root.tar names its copy in the store. Unknown ones are input faults.
   std::string read_os(const std::string& os, const Locate& locate);

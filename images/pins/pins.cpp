@@ -69,12 +69,15 @@ REPROBOX_DEFINE_JSON(Pins, os, arch, root, packages)
 void to_json(Json& out, const Lock& value) {
   out["own"] = value.own;
   out["baseline"] = value.baseline;
+  if (!value.kernels.empty()) out["kernels"] = value.kernels;
 }
 
 void from_json(const Json& in, Lock& value) {
   try {
     in.at("own").get_to(value.own);
     if (in.contains("baseline")) in.at("baseline").get_to(value.baseline);
+    if (in.contains("kernels")) in.at("kernels").get_to(value.kernels);
+    for (const auto& [kernel, packages] : value.kernels) check_packages(packages);
     check_pins(value.own);
     if (value.baseline) check_pins(*value.baseline);
   } catch (const Json::exception& error) {
@@ -126,5 +129,7 @@ Strings package_files(const Pins& pins) {
   for (const auto& [manager, packages] : pins.packages) add_package_files(packages, hashes);
   return {hashes.begin(), hashes.end()};
 }
+
+Strings package_files(const KernelPins& kernels) { return package_files(Pins{.packages = kernels}); }
 
 }  // namespace reprobox::images

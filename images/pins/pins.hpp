@@ -48,9 +48,13 @@ struct Pins {
   bool operator==(const Pins&) const = default;
 };
 
+// For each kernel that a virtual machine may boot, the packages that it takes. See KernelRequest::key.
+using KernelPins = std::map<std::string, Packages>;
+
 struct Lock {
   Pins own;
   std::optional<Pins> baseline;  // absent where both sides ask for the same
+  KernelPins kernels;
 };
 
 REPROBOX_DECLARE_JSON(Request);
@@ -79,5 +83,6 @@ bool is_unbuilt(const Package& package);
 // The hashes of the store:SHA256/NAME files in a request, and of the package files of a side.
 Strings local_files(const Request& request);
 Strings package_files(const Pins& pins);
+Strings package_files(const KernelPins& kernels);
 
 }  // namespace reprobox::images

@@ -12,7 +12,25 @@
 namespace reprobox {
 
 // Each has a row in delta_kinds.cpp.
-enum class DeltaKind { env, file, git, limit, system, syscall, cpu, setup, script, os, arch, apt, conda, pip, unknown };
+enum class DeltaKind {
+  env,
+  file,
+  git,
+  limit,
+  system,
+  syscall,
+  machine,
+  sysctl,
+  cpu,
+  setup,
+  script,
+  os,
+  arch,
+  apt,
+  conda,
+  pip,
+  unknown
+};
 
 class DeltaId {
  public:

@@ -14,6 +14,8 @@ namespace reprobox {
 //   file:/absolute/path    {text, mode}, {sha256, mode} in the store, {link}, {folder, mode}, or null for absent
 //   git:/absolute/path     a SourceTree
 //   limit:NAME system:NAME as their Setting reads them
+//   machine:NAME           the same; a kernel from a .deb file is store:SHA256/NAME
+//   sysctl:NAME            text
 //   syscall:NAME           an errno's name
 //   cpu setup              text
 //   script                 text, or a list for a command

@@ -11,7 +11,7 @@ bool Manifest::operator==(const Manifest& other) const {
   const auto meaning = [](const Manifest& one) {
     return std::tie(one.name, one.own, one.baseline, one.timeout, one.expect, one.mounts, one.network, one.folder);
   };
-  return meaning(*this) == meaning(other);
+  return meaning(*this) == meaning(other) && uses_machine(*this) == uses_machine(other);
 }
 
 Side good_side(const Manifest& manifest) {
@@ -19,6 +19,14 @@ Side good_side(const Manifest& manifest) {
   Side side = manifest.own;
   std::erase_if(side.environment, [](const auto& entry) { return !row_of(entry.first.kind()).is_on_default_side; });
   return side;
+}
+
+bool uses_machine(const Manifest& manifest) {
+  const auto has_machine = [](const Side& side) {
+    return !entries_of(side.environment, DeltaKind::machine).empty() ||
+           !entries_of(side.environment, DeltaKind::sysctl).empty();
+  };
+  return manifest.in_vm || has_machine(manifest.own) || (manifest.baseline && has_machine(*manifest.baseline));
 }
 
 Strings stored_files(const Manifest& manifest) {

@@ -44,6 +44,7 @@ struct Manifest {
   Expect expect;
   std::map<std::string, HostMount> mounts;  // by target
   Network network = Network::none;
+  bool in_vm = false;  // a virtual machine was asked for, though no side has a setting for it
 
   // Where it was read from. No document can set this, since it decides which host paths need a grant.
   fs::path folder;
@@ -56,6 +57,9 @@ struct Manifest {
 
 // The baseline or, without one, the same OS, packages, files and script with every setting at its default.
 Side good_side(const Manifest& manifest);
+
+// Whether its trials run in a virtual machine.
+bool uses_machine(const Manifest& manifest);
 
 // The hashes of the store's blobs that the manifest names, on either side.
 Strings stored_files(const Manifest& manifest);

@@ -23,6 +23,7 @@ struct Setting {
 
 const std::vector<Setting>& limit_settings();
 const std::vector<Setting>& system_settings();
+const std::vector<Setting>& machine_settings();
 
 // Throws "`TEXT` is not WHAT for `NAME`".
 [[noreturn]] void refuse_value(std::string_view name, std::string_view text, std::string_view what, std::string remedy);

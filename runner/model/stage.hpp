@@ -18,6 +18,7 @@ struct Stage {
     lines,      // within a file; a digit for its mode, then one for each line that changed
     number,     // within a limit or a numeric variable; the mix is a number
     commits,    // within a source tree; the mix is a commit
+    kernels,    // between two kernels; the mix is a package's name
     packages,   // within an OS; a digit for each package that could move
     files,      // within a release; a digit for each file that changed
     hunks,      // within those of its files that matter; a digit for each hunk

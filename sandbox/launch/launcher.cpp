@@ -53,8 +53,8 @@ Wiring wiring_for(const Spec& spec) {
 
 }  // namespace
 
-struct Launcher::State {
-  Outcome run(const Spec& given);
+struct Launcher::ThisKernel final : Backend {
+  Outcome run(const Spec& given) override;
   Outcome run_job(Job job);
   Outcome run_in_copy(const Spec& spec);
   ThrowAway throw_away();
@@ -71,7 +71,7 @@ struct Launcher::State {
   std::string throw_away_refusals;
 };
 
-Emulation Launcher::State::emulation_for(const Spec& spec) {
+Emulation Launcher::ThisKernel::emulation_for(const Spec& spec) {
   const std::lock_guard lock(emulations_mutex);
   const std::pair key(spec.arch, spec.cpu);
   if (!emulations.contains(key)) emulations[key] = plan_emulation(spec, [&](const Spec& probe) { return run(probe); });
@@ -79,7 +79,7 @@ Emulation Launcher::State::emulation_for(const Spec& spec) {
 }
 
 // When a launcher is killed, it and its spares can still be dying as we turn to them.
-Outcome Launcher::State::start_and_supervise(const Job& job, const Cgroups& cgroups) {
+Outcome Launcher::ThisKernel::start_and_supervise(const Job& job, const Cgroups& cgroups) {
   const int attempts = job.spec.keep_writes_in || !job.scratch.empty() ? 1 : 8;  // a folder may be half written
   for (int attempt = 0; attempt < attempts; ++attempt) {
     if (std::optional<Outcome> outcome = supervise(inits.start(job, cgroups.entrances()), job)) return *outcome;
@@ -87,7 +87,7 @@ Outcome Launcher::State::start_and_supervise(const Job& job, const Cgroups& cgro
   return lost_init();
 }
 
-Outcome Launcher::State::run_job(Job job) {
+Outcome Launcher::ThisKernel::run_job(Job job) {
   const Spec& spec = job.spec;
   job.wiring = wiring_for(spec);
   if (needs_emulation(spec)) job.emulation = emulation_for(spec);
@@ -105,7 +105,7 @@ Outcome Launcher::State::run_job(Job job) {
   return outcome;
 }
 
-Outcome Launcher::State::run_in_copy(const Spec& spec) {
+Outcome Launcher::ThisKernel::run_in_copy(const Spec& spec) {
   const FolderCopy copy(spec);
   Outcome outcome = copy.with_real_paths(run_job({.spec = copy.spec(), .scratch = copy.prefix(), .in_copy = true}));
   if (landlock_version() == 1) {
@@ -115,7 +115,7 @@ Outcome Launcher::State::run_in_copy(const Spec& spec) {
 }
 
 // A folder cannot be executed, so each try goes through every step and needs no program.
-ThrowAway Launcher::State::throw_away() {
+ThrowAway Launcher::ThisKernel::throw_away() {
   const std::lock_guard lock(throw_away_mutex);
   if (throw_away_found) return *throw_away_found;
   Spec probe{.command = {"/"}, .folder = "/", .mode = Mode::throw_away};
@@ -128,7 +128,7 @@ ThrowAway Launcher::State::throw_away() {
   return throw_away_found.emplace(in_copy.kind == Kind::error ? ThrowAway::none : ThrowAway::copy);
 }
 
-Outcome Launcher::State::run(const Spec& given) {
+Outcome Launcher::ThisKernel::run(const Spec& given) {
   const Spec spec = with_absolute_paths(applicable_part(given));
   if (spec.mode != Mode::throw_away || throw_away() == ThrowAway::overlays) return run_job({spec});
   if (throw_away() == ThrowAway::copy) return run_in_copy(spec);
@@ -137,19 +137,26 @@ Outcome Launcher::State::run(const Spec& given) {
                     "files all the same, if it is harmless whichever variables are unset.");
 }
 
-Launcher::Launcher(std::function<TemporaryFolder()> make_scratch) : state_(std::make_unique<State>()) {
-  state_->make_scratch = std::move(make_scratch);
+Launcher::Launcher(std::function<TemporaryFolder()> make_scratch, std::unique_ptr<Backend> machines)
+    : this_kernel_(std::make_unique<ThisKernel>()), machines_(std::move(machines)) {
+  this_kernel_->make_scratch = std::move(make_scratch);
 }
 
 Launcher::~Launcher() = default;
 
-ThrowAway Launcher::throw_away() { return state_->throw_away(); }
+ThrowAway Launcher::throw_away() { return this_kernel_->throw_away(); }
 
-void Launcher::prepare(const Spec& spec) { state_->inits.prepare(blank_for(applicable_part(spec))); }
+void Launcher::prepare(const Spec& spec) { this_kernel_->inits.prepare(blank_for(applicable_part(spec))); }
+
+Backend& Launcher::backend_for(const Spec& spec) {
+  if (!spec.machine) return *this_kernel_;
+  if (!machines_) throw Unsupported("no virtual machine can be started here", "");
+  return *machines_;
+}
 
 Outcome Launcher::run(const Spec& spec) {
   try {
-    return state_->run(spec);
+    return backend_for(spec).run(spec);
   } catch (const fs::filesystem_error& error) {
     return outcome_of_error(error);
   } catch (const Error& error) {

@@ -20,10 +20,19 @@ enum class ThrowAway {
   none,      // such a command does not run
 };
 
+// A place where commands run: this host's kernel, or a virtual machine.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+  // As Launcher::run, but it may throw its errors.
+  virtual Outcome run(const Spec& spec) = 0;
+};
+
 class Launcher {
  public:
   // `make_scratch` gives a folder on a local disk, for writes that memory cannot take. Without it /var/tmp is used.
-  explicit Launcher(std::function<TemporaryFolder()> make_scratch = {});
+  // `machines` runs each Spec that has a `machine`.
+  explicit Launcher(std::function<TemporaryFolder()> make_scratch = {}, std::unique_ptr<Backend> machines = {});
   ~Launcher();
 
   // Starts to build a sandbox for a Spec like this one, so that other work can go on meanwhile. It is never needed.
@@ -37,8 +46,11 @@ class Launcher {
   ThrowAway throw_away();
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  struct ThisKernel;
+  Backend& backend_for(const Spec& spec);
+
+  std::unique_ptr<ThisKernel> this_kernel_;
+  std::unique_ptr<Backend> machines_;
 };
 
 }  // namespace reprobox::sandbox

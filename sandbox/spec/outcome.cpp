@@ -13,7 +13,9 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Kind, {{Kind::error, "error"},
                                     {Kind::pass, "pass"},
                                     {Kind::fail, "fail"},
                                     {Kind::crash, "crash"},
-                                    {Kind::timeout, "timeout"}})
+                                    {Kind::timeout, "timeout"},
+                                    {Kind::panic, "panic"},
+                                    {Kind::out_of_memory, "out_of_memory"}})
 REPROBOX_DEFINE_JSON(Frame, function, module, path, file, line)
 
 namespace {
@@ -63,6 +65,7 @@ void to_json(Json& out, const Outcome& value) {
   if (!value.error.empty()) out["error"] = value.error;
   if (!value.remedy.empty()) out["remedy"] = value.remedy;
   if (value.unsupported) out["unsupported"] = true;
+  if (value.impossible) out["impossible"] = true;
   if (!value.matched.empty()) out["matched"] = value.matched;
   for (const Missing& entry : value.missing) {
     out["missing"].push_back(entry.sentence);
@@ -88,12 +91,14 @@ void from_json(const Json& in, Outcome& value) {
   read("error", value.error);
   read("remedy", value.remedy);
   read("unsupported", value.unsupported);
+  read("impossible", value.impossible);
   read("matched", value.matched);
   value.missing = read_missing(in);
 }
 
 void require_started(const Outcome& outcome) {
   if (outcome.unsupported) throw Unsupported(outcome.error, outcome.remedy);
+  if (outcome.impossible) throw Error(Fault::environment, outcome.error, outcome.remedy);
   if (outcome.kind == Kind::error) throw Error(Fault::machine, outcome.error, outcome.remedy);
 }
 

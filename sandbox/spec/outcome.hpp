@@ -18,7 +18,9 @@ enum class Kind {
   fail,   // a non-zero exit; a command that cannot be executed exits 126 or 127, as in a shell
   crash,  // the first process died of a signal or, when watched, exited non-zero after any process crashed
   timeout,
-  error,  // the sandbox could not be made, and the command never started
+  panic,          // of a virtual machine's kernel, whose last words are in Outcome::err
+  out_of_memory,  // it failed after a virtual machine's kernel had killed one of its processes for that
+  error,          // the sandbox could not be made, and the command never started
 };
 
 struct Frame {
@@ -49,6 +51,7 @@ struct Outcome {
   std::string error;             // for Kind::error
   std::string remedy;            // the same that `doctor` gives
   bool unsupported = false;      // the error is that this host lacks what the Spec needs
+  bool impossible = false;       // the error is that no host could run the Spec, as with a sysctl that its kernel lacks
   std::vector<Missing> missing;  // protections and settings that this host did not allow
 };
 

@@ -7,9 +7,11 @@ REPROBOX_DEFINE_JSON(Placement, kind, target, source, mode)
 REPROBOX_DEFINE_JSON(Limits, stack, nofile, address_space, file_size, shm, disk, processes, memory, cpus)
 REPROBOX_DEFINE_JSON(System, umask, uid, aslr, hostname, tmp_exec, tty, clock, dir_order, traced)
 REPROBOX_DEFINE_JSON(Alias, folder, target)
+REPROBOX_DEFINE_JSON(Machine, kernel, memory, cores, sysctls)
+REPROBOX_DEFINE_JSON(InGuest, root, sysctls)
 REPROBOX_DEFINE_JSON(Spec, command, variables, folder, timeout, watch, interactive, input, patterns, mode, layers,
                      host_root, placements, mounts, aliases, keep_writes_in, writes_to_disk, installing, limits, system,
-                     failing_syscalls, network, arch, cpu, allow_weak)
+                     failing_syscalls, network, arch, cpu, allow_weak, machine, in_guest)
 
 std::string host_arch() {
 #if defined(__x86_64__)

@@ -68,6 +68,23 @@ struct System {
   bool traced = false;
 };
 
+// A virtual machine. docs/machine.md describes it.
+struct Machine {
+  std::string kernel;  // a folder that images::Kernels has unpacked
+  std::uint64_t memory = 2 * gibibyte;
+  std::uint64_t cores = 2;
+  std::map<std::string, std::string> sysctls;  // vm.swappiness -> 10
+
+  bool operator==(const Machine&) const = default;
+};
+
+// What a virtual machine has made ready for the sandbox that runs within it.
+struct InGuest {
+  std::string root;  // the layers, mounted with a writable top
+  // Those of which each namespace has its own, so that the guest's would not reach the command.
+  std::map<std::string, std::string> sysctls;
+};
+
 // How closely the command is followed. Anything but `none` uses ptrace, which can change what it does.
 enum class Watch {
   none,
@@ -117,8 +134,13 @@ struct Spec {
   std::string arch;  // Debian's name; empty for the host's
   std::string cpu;   // a QEMU model; empty for the real one
   bool allow_weak = false;
+
+  std::optional<Machine> machine;  // nothing to run on this host's kernel
+  std::optional<InGuest> in_guest;
 };
 
+REPROBOX_DECLARE_JSON(Limits);
+REPROBOX_DECLARE_JSON(System);
 REPROBOX_DECLARE_JSON(Spec);
 
 // Debian's name for this machine's architecture.

@@ -34,7 +34,7 @@ const Spellings<Stage::Kind> stage_spellings{
     {Stage::Kind::lines, "lines"},       {Stage::Kind::number, "number"},       {Stage::Kind::commits, "commits"},
     {Stage::Kind::packages, "packages"}, {Stage::Kind::files, "files"},         {Stage::Kind::hunks, "hunks"},
     {Stage::Kind::fix, "fix"},           {Stage::Kind::mechanism, "mechanism"}, {Stage::Kind::moment, "moment"},
-    {Stage::Kind::path, "path"}};
+    {Stage::Kind::path, "path"},         {Stage::Kind::kernels, "kernels"}};
 
 constexpr std::string_view in_cause = " in cause ";
 

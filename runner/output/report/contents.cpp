@@ -26,6 +26,8 @@ std::string failure_words(const Record& record) {
   if (record.failure && record.failure->phase != Phase::script)
     return record.failure->phase == Phase::setup ? "The setup fails" : "A package fails to build";
   if (outcome.kind == Kind::timeout) return "Hang";
+  if (outcome.kind == Kind::panic) return "Kernel panic";
+  if (outcome.kind == Kind::out_of_memory) return "Out of memory";
   if (outcome.kind == Kind::error) return "The script did not start";
   if (outcome.kind == Kind::crash) return outcome.signal ? outcome_words(outcome) : "Crash";
   return outcome.exit == 0 ? "Wrong output" : fmt::format("Failure ({})", outcome_words(outcome));

@@ -118,6 +118,7 @@ std::string trial_words(const LoggedTrial& trial, const std::vector<Difference>&
     case Stage::Kind::versions:
     case Stage::Kind::number:
     case Stage::Kind::commits:
+    case Stage::Kind::kernels:
     case Stage::Kind::moment:
       return subject + " " + trial.mix;
     case Stage::Kind::lines:

@@ -60,6 +60,10 @@ Section headline(const Record& record) {
       return {"Crash", {outcome_words(outcome) + counts}};
     case Kind::timeout:
       return {"Timeout", {fmt::format("still running after {}{}", format_duration(record.manifest.timeout), counts)}};
+    case Kind::panic:
+      return {"Panic", {"the virtual machine's kernel stopped" + counts}};
+    case Kind::out_of_memory:
+      return {"Killed", {"the virtual machine ran out of memory" + counts}};
     case Kind::error:
       break;
   }
