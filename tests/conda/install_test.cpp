@@ -1,5 +1,8 @@
+#include <linux/landlock.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include "disk_channel.hpp"
-#include "images/conda/fence.hpp"
 
 namespace reprobox::images::conda {
 namespace {
@@ -72,7 +75,8 @@ TEST_F(CondaInstalling, LinksInAPackageLeadNoWriteOutOfItsLayer) {
 }
 
 TEST_F(CondaInstalling, NorDoesTheClientWriteThroughThemAsItDownloads) {
-  if (!can_fence()) GTEST_SKIP() << "this kernel has no Landlock";
+  if (::syscall(SYS_landlock_create_ruleset, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION) < 1)
+    GTEST_SKIP() << "this kernel has no Landlock";
   write_file(folder.path() / "outside", "untouched");
   publish({"lib", "1", {}, {{"info/repodata_record.json", folder.path() / "outside", true}}});
   try {

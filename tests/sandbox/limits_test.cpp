@@ -1,3 +1,4 @@
+#include <sched.h>
 #include <sys/personality.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -161,7 +162,9 @@ TEST_F(Sandbox, LimitsWithoutASettingArePinnedOrListed) {
 }
 
 TEST_F(Sandbox, ConcurrentTrialsGetDisjointCpus) {
-  if (output("nproc") == "1\n") GTEST_SKIP() << "this host has one CPU";
+  cpu_set_t allowed;
+  check(::sched_getaffinity(0, sizeof allowed, &allowed), "count the CPUs");
+  if (CPU_COUNT(&allowed) == 1) GTEST_SKIP() << "this host has one CPU";
   spec.limits.cpus = 1;
   spec.mounts = {{folder("meeting"), "/meeting", true}};
   const auto meet = [this](const std::string& me, const std::string& other) {
