@@ -54,6 +54,19 @@ TEST_F(OwnFiles, GcForgetsOnlyRecordsAndOnlyGivenAUnit) {
   for (const std::string& name : mine) EXPECT_TRUE(fs::exists(folder() / name)) << name;
 }
 
+// Making sense of each entry took seconds for a large project, so here one makes none.
+TEST_F(OwnFiles, LogAndGcDoNotInterpretARecordsListOfFiles) {
+  variables["REPROBOX_HOME"] = folder() / "home";
+  const std::string id = reprobox({"bisect", "--json", "--max-trials", "1", "--", "false"}).json()["record"];
+  const std::string name = fmt::format("home/records/{}.json", id);
+  Json record = parse_json(read_file(folder() / name), name);
+  record["manifest"]["files"] = {{"/work/a", {{"unknown", 1}}}};
+  write(name, json_text(record));
+  ASSERT_EQ(reprobox({"show", id}).status, 2);
+  EXPECT_THAT(reprobox({"log"}).out, testing::HasSubstr(id));
+  EXPECT_EQ(reprobox({"gc"}).status, 0);
+}
+
 TEST_F(OwnFiles, LastNamesTheNewestRecordUnlessAFileHasThatName) {
   variables["REPROBOX_HOME"] = folder() / "home";
   EXPECT_THAT(reprobox({"show", "last"}).err, testing::HasSubstr("no record yet"));
