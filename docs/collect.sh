@@ -27,7 +27,7 @@ variables() {
       value = ENVIRON[name]
       if (name ~ /^(AWK(LIB)?PATH|LS_COLORS|SSH_.*|_)$/) continue
       harmless = name ~ "^(" names ")$"
-      secret = !harmless && toupper(name) ~ /PASS|PWD|_PW|SECRET|CRED|TOKEN$|KEY$|_PAT$/ && name != "OLDPWD"
+      secret = !harmless && toupper(name) ~ /PASS|PWD|_PW|SECRET|CRED|TOKEN$|KEY$|_PAT$|(^|_)(PIN|OTP)$/ && name != "OLDPWD"
       if (value ~ "^(" values ")$" && (!secret || value !~ /[0-9][0-9]|[2-9]/)) harmless = 1
       if ((harmless || index(asked, " " name " ")) && value !~ /\n/) line = name "=" value
       else line = secret ? name "=<redacted>" : ""

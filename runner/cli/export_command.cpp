@@ -27,18 +27,21 @@ int export_source(const Arguments& arguments) {
   };
   if (needs_pins(record.manifest.own) || needs_pins(good)) pin_if_possible(resources, record);
   Redactor redactor = redactor_for(arguments);
-  const Record shared = for_sharing(record, resources.store(), redactor);
+  const SharedRecord shared = for_sharing(record, resources.store(), redactor);
   const docker::Export exported = docker::export_record(shared, resources.builder(), folder);
   if (arguments.has("json")) {
     print_json({{"folder", folder.native()},
                 {"build", exported.build_command},
                 {"run", exported.run_command},
                 {"gaps", exported.gaps},
-                {"hidden", redactor.hidden()}});
+                {"hidden", redactor.hidden()},
+                {"left_out", shared.left_out},
+                {"not_searched", shared.not_searched}});
   } else {
     print_export(exported, folder);
   }
   tell_hidden(redactor, shared);
+  warn_of_histories(shared.not_searched);
   return exit_success;
 }
 

@@ -117,6 +117,7 @@ int pack_source(const Arguments& arguments) {
   if (prints_sections) print_packed(packed, arguments);
   if (!is_stdout(output) && !prints_sections) print_packed_json(packed);
   tell_hidden(redactor, packed.shared, packed.check.reproduces == true);
+  warn_of_histories(packed.shared.not_searched);
   if (packed.check.reproduces == false)
     progress::warn(prints_sections ? "this bundle does not reproduce; see Check above"
                                    : join(packed.check.sentences, "\n"));

@@ -1,5 +1,7 @@
 #include "runner/cli/sharing.hpp"
 
+#include <set>
+
 #include "runner/cli/output_file.hpp"
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/progress.hpp"
@@ -29,6 +31,19 @@ void tell_hidden(const Redactor& redactor, const Record& shared, bool is_known_t
   if (const std::string notice = redactor.notice(); !notice.empty()) progress::note(notice);
   if (is_known_to_replay) return;
   for (const std::string& caveat : hiding_caveats(shared)) progress::warn(caveat);
+}
+
+void warn_of_histories(const Strings& not_searched) {
+  std::set<std::string> histories;
+  for (const std::string& path : not_searched) {
+    if (const std::size_t at = path.find("/.git/"); at != std::string::npos) histories.insert(path.substr(0, at));
+  }
+  for (const std::string& folder : histories) {
+    progress::warn(
+        fmt::format("{}/.git is included, and with it any secret that was ever committed. To take a commit's files "
+                    "without the history, write NAME: {{git: FOLDER}} in `files`.",
+                    printable_line(folder)));
+  }
 }
 
 }  // namespace reprobox::cli

@@ -17,4 +17,7 @@ Redactor redactor_for(const Arguments& arguments);
 // Says on stderr what was hidden, which names of --keep-secret matched nothing, and what hiding may do to a replay.
 void tell_hidden(const Redactor& redactor, const Record& shared, bool is_known_to_replay = false);
 
+// For commands that hand on whole files: warns of each git history among them, which no search can read.
+void warn_of_histories(const Strings& not_searched);
+
 }  // namespace reprobox::cli

@@ -120,6 +120,8 @@ shapes:
     - ' -pass(?:in|out)? ["'']?pass:([^\s"'';|]+)'
     - '\becho ["'']?([^\s"''|]+)["'']? *\|[^\n|;]*(?:--password-stdin|--with-token|sudo -S)'
     - '(?i)\b(?:user|grant) [^\n;]*? identified (?:with \w+ )?by \\?["'']([^\n"''\\]+)'
+    - '\b(?:set|with)_?(?i:password|passphrase|(?:client_?)?secret(?:_?key)?|api_?key|(?:access|auth)_?token)\(["'']([^\n"''\\]+)["'']\)'
+    - '\.login\(["''][^\n"'']*["''], ?["'']([^\n"'']+)["'']'
     - '\blogin\s+\S+\s+password[ \t]+([^\s"''\\]+)'
     - '\b(?:HTTP(?:Basic|Digest)Auth|auth ?= ?)\(["''][^\n"'']*["''], ?["'']([^\n"'']+)["'']'
 
@@ -145,6 +147,7 @@ files:
   private_content:
     - '-----BEGIN [A-Z0-9 ]*PRIVATE KEY( BLOCK)?-----|---- BEGIN SSH2 ENCRYPTED PRIVATE KEY'
     - '^PuTTY-User-Key-File|AGE-SECRET-KEY-1|"type":\s*"(service_account|authorized_user)"'
+    - '(?m)^kind: *Secret\s*$'
     - '"kty":[^{}]*"[dk]":|"[dk]":[^{}]*"kty":'
   # Keys in DER, PKCS #12, Java's key stores and KeePass.
   private_binary:

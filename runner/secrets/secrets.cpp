@@ -70,8 +70,12 @@ bool is_secret_variable(std::string_view name, std::string_view value) {
 }
 
 bool is_harmless_variable(std::string_view name, std::string_view value) {
-  const auto& harmless = secrets::rules().harmless;
-  return (harmless.names.matches(name) || harmless.values.matches(value)) && !is_secret_variable(name, value);
+  const secrets::Rules& rules = secrets::rules();
+  // A PIN is a small number too.
+  const bool may_be_code =
+      secrets::suspicion_of(name) != secrets::Suspicion::none && !rules.values.switches.matches(value);
+  return (rules.harmless.names.matches(name) || (rules.harmless.values.matches(value) && !may_be_code)) &&
+         !is_secret_variable(name, value);
 }
 
 bool names_private_file(std::string_view variable) {

@@ -47,6 +47,13 @@ TEST_F(HandedOn, HoldsNoPrivateFileAndNoSecretSetting) {
   EXPECT_EQ(reprobox({"run", "b.tar.gz", "--no-bisect", "--json"}).json().at("replay").at("matches"), true);
 }
 
+TEST_F(HandedOn, WarnsThatAGitHistoryGoesAlong) {
+  ASSERT_EQ(in_shell("git init -q app; cd app; echo PASSWORD=madeUp1 >a; git add a").status, 0);
+  write_manifest("files: [app]\nscript: exit 1");
+  for (const char* command : {"pack", "export"})
+    EXPECT_THAT(succeeding({command, "manifest.yaml", "-o", command}).err, HasSubstr("/work/app/.git is included"));
+}
+
 TEST_F(HandedOn, NamesTheShellsOtherVariablesWithoutTheirValues) {
   variables.insert({{"MODE", "strict"}, {"ANYTHING", "madeUp1"}, {"PLAIN", "made-up"}});
   const Json record =

@@ -29,6 +29,7 @@ TEST(Collector, ShowsOnlyValuesThatAreHarmlessOrAskedFor) {
                                           {"SSHPASS", "madeUp2"},
                                           {"JAVA_OPTS", "-Ddb.password=madeUp3"},
                                           {"DB_PASSWORD", "1234"},
+                                          {"CARD_PIN", "4711"},
                                           {"MODE", "strict"},
                                           {"MAX_TOKENS", "4096"},
                                           {"TOKENIZERS_PARALLELISM", "false"},
@@ -36,8 +37,8 @@ TEST(Collector, ShowsOnlyValuesThatAreHarmlessOrAskedFor) {
                                .out;
   EXPECT_THAT(text, Not(HasSubstr("madeUp")));
   for (const char* part :
-       {" ANYTHING ", " JAVA_OPTS ", "\nSSHPASS=<redacted>\n", "\nDB_PASSWORD=<redacted>\n", "\nMODE=strict\n",
-        "\nMAX_TOKENS=4096\n", "\nTOKENIZERS_PARALLELISM=false\n", "\nTZ=Europe/Oslo\n"}) {
+       {" ANYTHING ", " JAVA_OPTS ", "\nSSHPASS=<redacted>\n", "\nDB_PASSWORD=<redacted>\n", "\nCARD_PIN=<redacted>\n",
+        "\nMODE=strict\n", "\nMAX_TOKENS=4096\n", "\nTOKENIZERS_PARALLELISM=false\n", "\nTZ=Europe/Oslo\n"}) {
     EXPECT_THAT(text, HasSubstr(part));
   }
 }

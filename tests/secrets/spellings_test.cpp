@@ -73,6 +73,7 @@ TEST(Secrets, AreFoundInSourceCode) {
       {"a.py", "CONFIG = \"\"\"\npassword = «letmein»\n\"\"\"\nget(url, auth=('ann', '«letmein»'))"},
       {"a.js", "const a = {secretKey: '«abc»', headers: {Authorization: 'Basic «YW5uOnB3»'}};"},
       {"a.c", "#define API_KEY \"«abc123»\"\nchar password[] = \"«abc»\";"},
+      {"a.java", "pool.setPassword(\"«abc»\"); pool.setPassword(mine); smtp.login('ann', '«abc»')"},
       {"a.go", "password := \"«abc»\""},
       {"a.rb", "{:password => '«abc»'}"},
   });
@@ -92,6 +93,11 @@ TEST(Secrets, AreFoundByTheirShape) {
   EXPECT_EQ(Redactor().text(fmt::format("{0}\n{2}\nab==\n{1}", begin, end, letters)), begin + "\n<redacted>\n" + end);
   EXPECT_EQ(Redactor().text(fmt::format("{0}\\n{2}\\n{1}", begin, end, letters)), begin + "\\n<redacted>\\n" + end);
   EXPECT_EQ(Redactor().text(fmt::format("{0}\n{1}\n{1}", begin, letters)), begin + "\n<redacted>");
+}
+
+TEST(Secrets, OfKubernetesMakeTheirFilePrivate) {
+  EXPECT_TRUE(has_private_content("db.yaml", "apiVersion: v1\r\nkind: Secret\r\ndata:\r\n  a: YWJj\r\n"));
+  EXPECT_FALSE(has_private_content("db.yaml", "apiVersion: v1\nkind: SecretStore\n"));
 }
 
 TEST(OrdinaryCode, StaysAsItIs) {
@@ -170,6 +176,8 @@ TEST(Variables, AreHarmlessOnlyIfThatIsKnown) {
   EXPECT_FALSE(is_harmless_variable("ANYTHING", "abc"));
   EXPECT_FALSE(is_harmless_variable("ACCOUNT", "123456789"));
   EXPECT_FALSE(is_harmless_variable("DB_PASSWORD", "1234"));
+  EXPECT_FALSE(is_harmless_variable("CARD_PIN", "1234"));
+  EXPECT_TRUE(is_harmless_variable("I_MPI_PIN", "off"));
 }
 
 }  // namespace
