@@ -1,1 +1,1 @@
-reprobox_module(USES images_pins images_client images_archive)
+reprobox_module(USES images_archive images_client images_manager images_pins images_store)

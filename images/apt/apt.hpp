@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "images/apt/apt_client.hpp"
-#include "images/pins/manager.hpp"
+#include "images/manager/manager.hpp"
 
 namespace reprobox::images {
 

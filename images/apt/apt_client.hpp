@@ -8,7 +8,7 @@
 
 #include "images/apt/mirrors.hpp"
 #include "images/client/client.hpp"
-#include "images/pins/manager.hpp"
+#include "images/manager/manager.hpp"
 #include "sandbox/base/error.hpp"
 
 namespace reprobox::images {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "images/apt/release.hpp"
-#include "images/pins/manager.hpp"
+#include "images/manager/manager.hpp"
 
 namespace reprobox::images {
 

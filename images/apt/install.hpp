@@ -2,7 +2,7 @@
 #pragma once
 
 #include "images/apt/release.hpp"
-#include "images/pins/manager.hpp"
+#include "images/manager/manager.hpp"
 
 namespace reprobox::images {
 

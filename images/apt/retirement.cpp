@@ -3,9 +3,16 @@
 #include <set>
 #include <utility>
 
+#include "sandbox/base/json_keys.hpp"
+
 namespace reprobox::images {
 
-REPROBOX_DEFINE_JSON(Retirement, main_archived, security_archived, updates_gone, security_gone)
+REPROBOX_JSON_KEYS(Retirement) {
+  keys.added("main_archived", value.main_archived);
+  keys.added("security_archived", value.security_archived);
+  keys.added("updates_gone", value.updates_gone);
+  keys.added("security_gone", value.security_gone);
+}
 
 namespace {
 

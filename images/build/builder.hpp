@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "images/build/ecosystems.hpp"
-#include "images/pins/manager.hpp"
+#include "images/manager/manager.hpp"
 
 namespace reprobox::images {
 

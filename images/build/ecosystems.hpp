@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "images/pins/manager.hpp"
+#include "images/manager/manager.hpp"
 
 namespace reprobox::images {
 

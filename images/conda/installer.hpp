@@ -1,7 +1,7 @@
 // Turns stored package files into layers. It needs no client and no network.
 #pragma once
 
-#include "images/pins/manager.hpp"
+#include "images/manager/manager.hpp"
 
 namespace reprobox::images::conda {
 

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "images/conda/settings.hpp"
-#include "images/pins/manager.hpp"
+#include "images/manager/manager.hpp"
 
 namespace reprobox::images::conda {
 

@@ -3,8 +3,8 @@
 
 #include <vector>
 
+#include "images/manager/manager.hpp"
 #include "images/merge/merge.hpp"
-#include "images/pins/manager.hpp"
 
 namespace reprobox::images::conda {
 

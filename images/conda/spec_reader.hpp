@@ -1,7 +1,7 @@
 // Reads conda specs into a Request, from a manifest's list or from the files that conda's own commands write.
 #pragma once
 
-#include "images/pins/manager.hpp"
+#include "images/manager/manager.hpp"
 
 namespace reprobox::images::conda {
 

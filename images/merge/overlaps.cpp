@@ -5,9 +5,15 @@
 
 #include "sandbox/base/sha256.hpp"
 
+#include "sandbox/base/json_keys.hpp"
+
 namespace reprobox::images {
 
-REPROBOX_DEFINE_JSON(Overlap, lower, upper, paths)
+REPROBOX_JSON_KEYS(Overlap) {
+  keys.required("lower", value.lower);
+  keys.required("upper", value.upper);
+  keys.required("paths", value.paths);
+}
 
 const Strings& OverlapFinder::files_in(const std::string& layer) {
   const std::scoped_lock lock(mutex_);

@@ -1,1 +1,1 @@
-reprobox_module(USES images_build)
+reprobox_module(USES images_apt images_build images_manager images_pins)

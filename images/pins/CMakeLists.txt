@@ -1,1 +1,1 @@
-reprobox_module(USES images_store sandbox_launch)
+reprobox_module(USES sandbox_spec)

@@ -5,6 +5,7 @@
 
 #include "images/pins/stored_file.hpp"
 #include "sandbox/base/error.hpp"
+#include "sandbox/base/json_keys.hpp"
 #include "sandbox/base/sha256.hpp"
 
 namespace reprobox::images {
@@ -62,9 +63,30 @@ void check_packages(const Packages& packages) {
 
 }  // namespace
 
-REPROBOX_DEFINE_JSON(Request, os, arch, specs, as_of)
-REPROBOX_DEFINE_JSON(Package, name, version, build, sha256, file, size, depends, details)
-REPROBOX_DEFINE_JSON(Pins, os, arch, root, packages)
+REPROBOX_JSON_KEYS(Request) {
+  keys.required("os", value.os);
+  keys.required("arch", value.arch);
+  keys.required("specs", value.specs);
+  keys.required("as_of", value.as_of);
+}
+
+REPROBOX_JSON_KEYS(Package) {
+  keys.required("name", value.name);
+  keys.required("version", value.version);
+  keys.added("build", value.build);
+  keys.required("sha256", value.sha256);
+  keys.added("file", value.file);
+  keys.added("size", value.size);
+  keys.added("depends", value.depends);
+  keys.added("details", value.details);
+}
+
+REPROBOX_JSON_KEYS(Pins) {
+  keys.required("os", value.os);
+  keys.required("arch", value.arch);
+  keys.required("root", value.root);
+  keys.required("packages", value.packages);
+}
 
 void to_json(Json& out, const Lock& value) {
   out["own"] = value.own;
@@ -80,6 +102,8 @@ void from_json(const Json& in, Lock& value) {
     for (const auto& [kernel, packages] : value.kernels) check_packages(packages);
     check_pins(value.own);
     if (value.baseline) check_pins(*value.baseline);
+  } catch (const Error& error) {
+    throw Error(Fault::input, error.what(), std::string(damaged_lock_remedy));
   } catch (const Json::exception& error) {
     throw Error(Fault::input, fmt::format("the lock has the wrong shape: {}", error.what()),
                 std::string(damaged_lock_remedy));

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <optional>
 
-#include "images/pins/manager.hpp"
+#include "images/manager/manager.hpp"
 #include "images/pip/host_process.hpp"
 #include "images/pip/line.hpp"
 

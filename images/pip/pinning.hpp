@@ -1,7 +1,7 @@
 // Edits a list of specs as its owner would to hold a package at one release.
 #pragma once
 
-#include "images/pins/manager.hpp"
+#include "images/manager/manager.hpp"
 
 namespace reprobox::images::pip {
 

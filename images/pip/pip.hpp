@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "images/pins/manager.hpp"
+#include "images/manager/manager.hpp"
 
 namespace reprobox::images {
 

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "images/pins/manager.hpp"
+#include "images/manager/manager.hpp"
 
 namespace reprobox::images::pip {
 

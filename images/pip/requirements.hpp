@@ -1,7 +1,7 @@
 // Reads requirements into specs that stand alone: -r and -c are followed, and local files move into the store.
 #pragma once
 
-#include "images/pins/manager.hpp"
+#include "images/manager/manager.hpp"
 
 namespace reprobox::images::pip {
 

@@ -1,7 +1,7 @@
 // Turns a project's folder, as in `pip install ./project`, into a source package.
 #pragma once
 
-#include "images/pins/manager.hpp"
+#include "images/manager/manager.hpp"
 #include "images/pins/stored_file.hpp"
 
 namespace reprobox::images::pip {

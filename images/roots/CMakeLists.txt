@@ -1,1 +1,1 @@
-reprobox_module(USES images_apt)
+reprobox_module(USES images_apt images_archive images_client images_manager images_pins images_store)

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "images/pins/manager.hpp"
+#include "images/manager/manager.hpp"
 #include "images/roots/oci.hpp"
 
 namespace reprobox::images {

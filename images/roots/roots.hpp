@@ -4,7 +4,7 @@
 #include <string>
 
 #include "images/apt/apt_client.hpp"
-#include "images/pins/manager.hpp"
+#include "images/manager/manager.hpp"
 
 namespace reprobox::images {
 

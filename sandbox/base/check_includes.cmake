@@ -1,4 +1,4 @@
-# cmake -DFOLDER=… -DALLOWED=… -DSTAMP=… -P: fails if a file in FOLDER includes a header of a module outside ALLOWED.
+# cmake -DFOLDER=… -DALLOWED=… -P: fails if a file in FOLDER includes a header of a module outside ALLOWED.
 # Include paths cannot do this, because a header that may be included needs those of its own dependencies.
 cmake_minimum_required(VERSION 3.25)
 
@@ -10,10 +10,6 @@ foreach(file IN LISTS files)
     string(REPLACE "/" "_" module "${path}")
     if(NOT module IN_LIST ALLOWED)
       message(SEND_ERROR "${file} includes a header of ${path}, but ${FOLDER}/CMakeLists.txt does not name ${module}.")
-      set(failed ON)
     endif()
   endforeach()
 endforeach()
-if(NOT failed)
-  file(TOUCH "${STAMP}")
-endif()

@@ -2,6 +2,7 @@
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
+include("${CMAKE_CURRENT_LIST_DIR}/layers.cmake")
 
 function(reprobox_add_modules)
   foreach(group IN LISTS ARGN)
@@ -27,8 +28,22 @@ macro(reprobox_describe_folder)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 endmacro()
 
+# Makes the build of `target` fail if this folder includes a header of any module but its own and those given.
+function(reprobox_check_includes target)
+  add_custom_command(TARGET ${target} PRE_LINK VERBATIM
+                     COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}" "-DALLOWED=${target};${ARGN}"
+                             -P "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/check_includes.cmake")
+endfunction()
+
 function(reprobox_link target)
   cmake_parse_arguments(arg "" "" "USES;PACKAGES" ${ARGN})
+  set(modules ${arg_USES})
+  list(FILTER modules EXCLUDE REGEX "::")
+  reprobox_check_uses(${target} ${modules})
+  if(target MATCHES "^tests_")
+    list(APPEND modules tests_support)
+  endif()
+  reprobox_check_includes(${target} sandbox_base ${modules})
   target_link_libraries(${target} PUBLIC ${arg_USES})
   foreach(package IN LISTS arg_PACKAGES)
     pkg_check_modules(${package} REQUIRED QUIET ${package})

@@ -1,4 +1,4 @@
-reprobox_module(USES sandbox_confine PACKAGES re2)
+reprobox_module(USES sandbox_confine sandbox_spec PACKAGES re2)
 
 # The shim runs inside any root, before every emulated program, so it has no C library and none of our flags.
 set(shim "${CMAKE_CURRENT_BINARY_DIR}/qemu_shim")

@@ -1,1 +1,1 @@
-reprobox_module(USES sandbox_confine sandbox_emulate sandbox_trace)
+reprobox_module(USES sandbox_confine sandbox_emulate sandbox_spec sandbox_trace)

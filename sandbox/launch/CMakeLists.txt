@@ -1,1 +1,1 @@
-reprobox_module(USES sandbox_init PACKAGES re2)
+reprobox_module(USES sandbox_confine sandbox_emulate sandbox_init sandbox_spec PACKAGES re2)

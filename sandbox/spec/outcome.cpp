@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "sandbox/base/error.hpp"
+#include "sandbox/base/json_keys.hpp"
 
 namespace reprobox::sandbox {
 
@@ -16,7 +17,13 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Kind, {{Kind::error, "error"},
                                     {Kind::timeout, "timeout"},
                                     {Kind::panic, "panic"},
                                     {Kind::out_of_memory, "out_of_memory"}})
-REPROBOX_DEFINE_JSON(Frame, function, module, path, file, line)
+REPROBOX_JSON_KEYS(Frame) {
+  keys.required("function", value.function);
+  keys.required("module", value.module);
+  keys.added("path", value.path);
+  keys.added("file", value.file);
+  keys.added("line", value.line);
+}
 
 namespace {
 

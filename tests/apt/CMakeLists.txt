@@ -1,1 +1,1 @@
-reprobox_tests(USES tests_image_support)
+reprobox_tests(USES images_apt images_archive images_client images_roots tests_image_support)

@@ -1,1 +1,1 @@
-reprobox_tests(USES images_conda images_mix tests_image_support PACKAGES libarchive)
+reprobox_tests(USES images_client images_conda images_mix tests_image_support PACKAGES libarchive)

@@ -1,1 +1,1 @@
-reprobox_tests(USES runner_trial_failure)
+reprobox_tests(USES runner_trial_failure sandbox_spec)

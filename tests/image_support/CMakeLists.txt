@@ -1,1 +1,1 @@
-reprobox_module(USES images_build tests_support)
+reprobox_module(USES images_build images_client tests_support)

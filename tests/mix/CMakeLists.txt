@@ -1,1 +1,1 @@
-reprobox_tests(USES images_merge images_mix)
+reprobox_tests(USES images_merge images_mix images_pins)

@@ -1,1 +1,1 @@
-reprobox_tests(USES images_client images_mix images_pip tests_image_support)
+reprobox_tests(USES images_build images_client images_mix images_pins images_pip tests_image_support)

@@ -1,4 +1,4 @@
-reprobox_tests(USES sandbox_launch)
+reprobox_tests(USES sandbox_confine sandbox_emulate sandbox_launch)
 
 # It runs in a root without libraries, so it is static whatever the build's flags.
 set(attempt "${CMAKE_CURRENT_BINARY_DIR}/attempt")

@@ -1,1 +1,1 @@
-reprobox_tests(USES tests_search_model)
+reprobox_tests(USES runner_search tests_search_model)

@@ -1,1 +1,1 @@
-reprobox_tests(USES images_archive runner_formats_record runner_output_share tests_sample_record)
+reprobox_tests(USES images_archive runner_formats_record runner_model runner_output_share tests_sample_record)

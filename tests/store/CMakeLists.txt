@@ -1,2 +1,2 @@
-reprobox_tests(USES tests_image_support)
+reprobox_tests(USES images_archive images_build images_client images_store tests_image_support)
 target_link_options(tests_store PRIVATE -Wl,--wrap=fsync,--wrap=syncfs)

@@ -1,1 +1,1 @@
-reprobox_tests(USES sandbox_trace runner_trial_evidence images_client)
+reprobox_tests(USES images_client runner_trial_evidence sandbox_spec sandbox_trace)

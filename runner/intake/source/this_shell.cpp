@@ -7,7 +7,7 @@
 #include <cstdio>
 #include <memory>
 
-#include "images/pins/manager.hpp"
+#include "images/manager/manager.hpp"
 #include "sandbox/base/error.hpp"
 #include "sandbox/spec/spec.hpp"
 

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "images/build/ecosystems.hpp"
-#include "images/pins/manager.hpp"
+#include "images/manager/manager.hpp"
 #include "runner/model/delta_kinds.hpp"
 #include "runner/model/wording.hpp"
 #include "sandbox/base/error.hpp"

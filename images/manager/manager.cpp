@@ -1,4 +1,4 @@
-#include "images/pins/manager.hpp"
+#include "images/manager/manager.hpp"
 
 namespace reprobox::images {
 

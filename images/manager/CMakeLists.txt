@@ -1,0 +1,1 @@
+reprobox_module(USES images_pins images_store sandbox_launch)
