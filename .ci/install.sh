@@ -13,7 +13,7 @@ declare -A apt_groups=(
   [build]='g++ cmake ninja-build ccache pkg-config libseccomp-dev libcap-dev libyaml-cpp-dev nlohmann-json3-dev
            libboost-dev libcli11-dev libfmt-dev libarchive-dev libssl-dev
            libdw-dev libelf-dev libre2-dev zlib1g-dev liblzma-dev libzstd-dev libbz2-dev liblz4-dev libacl1-dev
-           libxml2-dev libexpat1-dev nettle-dev'
+           libxml2-dev libexpat1-dev libdtl-dev nettle-dev'
   [run]='ca-certificates debian-archive-keyring debootstrap'
   [test]='libgtest-dev libgmock-dev libgoogle-perftools4|libgoogle-perftools4t64 busybox-static qemu-user-static|qemu-user
           skopeo python3-pip python3-venv python3-jsonschema python3-yaml git gpg gpg-agent cmark-gfm man-db zsh

@@ -4,9 +4,13 @@
 #include <map>
 #include <set>
 
+#include <fcntl.h>
+#include <unistd.h>
+#include <climits>
 #include "images/apt/apt.hpp"
 #include "images/apt/control.hpp"
 #include "images/apt/solve.hpp"
+#include "images/archive/folder_as_root.hpp"
 
 namespace reprobox::images {
 namespace {
@@ -89,6 +93,34 @@ std::vector<PackageMove> movable_packages(const Pins& base, const Pins& other) {
     if (version_in(have, name) != package.version) moves.push_back({name, version_in(have, name), package.version});
   }
   return moves;
+}
+
+Strings packages_needing(const Pins& pins, const std::string& name) {
+  const auto names_it = [&](const std::string& clause) { return std::ranges::count(split(clause, " |:("), name) > 0; };
+  Strings users;
+  for (const auto& [user, package] : installed_in(pins)) {
+    if (std::ranges::any_of(package.depends, names_it)) users.push_back(user);
+  }
+  return users;
+}
+
+Strings with_link_targets(const Image& image, Strings paths) {
+  std::vector<FolderAsRoot> layers;
+  std::for_each(image.layers.rbegin(), image.layers.rend(),
+                [&](const std::string& layer) { layers.emplace_back(layer); });
+  for (std::size_t index = 0; index < paths.size(); ++index) {
+    const fs::path path = paths[index];
+    for (const FolderAsRoot& layer : layers) {
+      Fd file = layer.open(path, O_PATH | O_NOFOLLOW);
+      if (!file) file = layer.open("/usr" + path.native(), O_PATH | O_NOFOLLOW);  // the link /bin is in another layer
+      if (!file) continue;
+      std::string target(PATH_MAX, '\0');
+      const ssize_t size = ::readlinkat(file.get(), "", target.data(), target.size());
+      if (size > 0) add_once(paths, (path.parent_path() / target.substr(0, size)).lexically_normal());
+      break;
+    }
+  }
+  return paths;
 }
 
 ReleaseMix move_packages(const Pins& base, const Pins& other, const Strings& names, Context& context,

@@ -30,7 +30,14 @@ struct ReleaseMix {
 // None unless both roots are made of .deb files for one architecture, since an image pins no packages.
 std::vector<PackageMove> movable_packages(const Pins& base, const Pins& other);
 
-// Moves some of those. If apt finds no way, that is an environment fault. It downloads and builds nothing.
+// The installed packages that depend on this one.
+Strings packages_needing(const Pins& pins, const std::string& name);
+
+// `paths`, and all that their symbolic links lead to in the image, since a package may own any name of such a chain.
+Strings with_link_targets(const Image& image, Strings paths);
+
+// Moves some of those that movable_packages() gives. If apt finds no way, that is an environment fault. It downloads
+// and builds nothing.
 ReleaseMix move_packages(const Pins& base, const Pins& other, const Strings& names, Context& context,
                          const OfficialImage& official);
 

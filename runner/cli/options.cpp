@@ -46,6 +46,7 @@ Options change_options() {
 
 Options search_options() {
   return {{"no-versions", "", "do not look for a package's first bad release"},
+          {"no-narrow", "", "stop at the differences: no packages of an OS, commits, lines, thresholds or hunks"},
           {"confirm", "N", "confirm an answer with N more runs; by default what fits in 2 s, up to 12"}};
 }
 
@@ -109,8 +110,11 @@ Source open_changed(Resources& resources, const Arguments& arguments, const std:
 }
 
 SearchChoices search_choices(const Arguments& arguments) {
-  SearchChoices choices{.narrowing = {.walks_releases = !arguments.has("no-versions")},
-                        .by_rate = arguments.has("by-rate")};
+  SearchChoices choices{.narrowing = {.walks_releases = !arguments.has("no-versions"),
+                                      .looks_within = !arguments.has("no-narrow"),
+                                      .makes_up_values = !arguments.has("in-place")},
+                        .by_rate = arguments.has("by-rate"),
+                        .runs_here = arguments.value("on") != "slurm"};
   if (const std::optional<std::string> runs = arguments.value("confirm")) {
     constexpr std::uint64_t most = 100'000;
     choices.confirm = parse_number(*runs);

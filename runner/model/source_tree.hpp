@@ -8,6 +8,9 @@
 
 namespace reprobox {
 
+// After a commit's hash in an answer, it stands for the working tree.
+constexpr const char* edited_suffix = "+edits";
+
 struct SourceTree {
   std::string repository;  // a relative path starts at the manifest's folder
   std::string commit;

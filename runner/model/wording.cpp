@@ -102,9 +102,16 @@ std::pair<std::string, std::string> describe_values(const Delta& delta) {
 
 namespace {
 
+std::string describe_lines(const Delta& delta) {
+  if (delta.lines.size() == 1) return fmt::format("in {}, {}", subject_of(delta.id), describe_line(delta.lines[0]));
+  return fmt::format("{} differs in {}{}", subject_of(delta.id), counted(delta.lines.size(), "line"),
+                     delta.any_item ? " that matter apart" : " that matter together");
+}
+
 std::string delta_words(const Delta& delta, bool has_aside) {
   if (!delta.narrowed.empty() || !delta.lacks.empty()) return describe_items(delta);
-  const std::string subject = subject_of(delta.id);
+  if (!delta.lines.empty()) return describe_lines(delta);
+  const std::string subject = subject_of(delta.id) + (delta.only_builds ? ", as a build tool," : "");
   const DeltaKind kind = delta.id.kind();
   const auto [good, bad] = describe_values(delta);
   if (kind == DeltaKind::setup || kind == DeltaKind::script)

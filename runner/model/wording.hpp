@@ -16,6 +16,12 @@ std::pair<std::string, std::string> describe_values(const Delta& delta);
 std::string describe_delta(const Delta& delta);
 // The same without the good side's value, where that is only an aside: "TZ is UTC"
 std::string describe_bad_side(const Delta& delta);
+// Where the failure begins, for a delta that has `first_bad`: "first bad release 3.0.0; last good 2.3.8"
+std::string describe_boundary(const Delta& delta);
+// "line 121 is `workers = 0`, not `workers = 4`"
+std::string describe_line(const ChangedLine& line);
+// What to do to the bad side: "in app.ini, change line 121 to `workers = 4`"
+Strings describe_step(const FixStep& step, const Delta& delta);
 // What to type or write to give `id` this value: "unset TZ", "limits: {stack: 8M}"
 std::string describe_setting(const DeltaId& id, const Json& value);
 // The settings that flip an explored side: "LD_PRELOAD=libjemalloc.so.2"

@@ -36,7 +36,7 @@ Record record_full_of(const std::string& text, std::size_t count = 3) {
   Bisection& search = *record.bisect;
   for (Delta& delta : search.deltas) {
     environment[file_id("/" + delta.id.text() + text)] = {{"text", text}, {"mode", "644"}};
-    delta = {DeltaId(delta.id.text() + text), text + "1", text, {DeltaId(text)}, text, text};
+    delta = {DeltaId(delta.id.text() + text), text + "1", text, {DeltaId(text)}, {}, false, text, text};
     delta.not_narrowed = text;
     environment[delta.id] = search.fix_values[delta.id] = text;
     search.causes.push_back({delta});

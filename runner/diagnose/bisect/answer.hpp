@@ -48,7 +48,10 @@ void explain_each_test(const Search& search, const search::Result& result, const
 void search_further(const Search& search, const search::Result& result, Narrowing& narrowing);
 
 // Runs the fix as the user would apply it, with the `smaller` values if they pass, and notes the values that did.
-void confirm_fix(const Search& search, const Answer& answer, const Environment& smaller);
+void confirm_fix(const Search& search, const Answer& answer, const std::map<DeltaId, SmallerFix>& smaller);
+
+// Adds to the mechanism where a package of the first cause does its harm by overwriting another's files.
+void note_shared_files(const Search& search, const Answer& answer, images::Builder& builder);
 
 // Traces each cause, and compares the first with the good side for the mechanism. False if a cause turns out to give
 // another crash than the bad side. Unless `always`, variables that hold a mere number are not compared: that costs two

@@ -105,14 +105,17 @@ class Bisector {
 
     // Causes that were found among the items of lists are narrow already.
     const bool is_of_deltas = result.status == Status::found;
-    Narrowing narrowing({resources_.builder(), record_.manifest, sides_.mixer()}, choices_.narrowing);
+    const bool can_place_files = choices_.runs_here && record_.failure->phase == Phase::script;
+    Narrowing narrowing({resources_.builder(), record_.manifest, sides_.mixer(), paths_in_failure(*record_.outcome),
+                         record_.outcome->duration, can_place_files},
+                        choices_.narrowing);
     for (std::size_t number = 0; is_of_deltas && number < answer->causes.size(); ++number) {
-      narrowing.narrow(answer->causes[number], number, log_);
-      note_causes(*answer);
+      narrowing.narrow(answer->causes[number], number, log_, [&] { note_causes(*answer); });
     }
     bisection_.ruled_out_items = narrowing.ruled_out_items();
     if (record_.failure->phase == Phase::script && !trace_causes(search, *answer, choices_.always_explains))
       return false;
+    if (can_place_files) note_shared_files(search, *answer, resources_.builder());
     if (is_of_deltas) {
       explain_each_test(search, result, *record_.failure, narrowing);
       search_further(search, result, narrowing);

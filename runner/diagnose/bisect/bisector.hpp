@@ -12,6 +12,7 @@ struct SearchChoices {
   std::optional<std::size_t> confirm;  // how many more runs an answer gets; by default what fits in two seconds
   bool by_rate = false;
   bool always_explains = false;
+  bool runs_here = true;  // trials run on this machine, so they can be given files from its store
 };
 
 // Fills `record.bisect`, and saves every trial as it ends. The record's lock holds both sides. `earlier` is a stopped

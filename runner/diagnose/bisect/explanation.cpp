@@ -1,6 +1,7 @@
 // The traced runs that follow a search: is each cause's crash the bad side's, and how does the first cause work?
 #include <algorithm>
 
+#include "images/archive/folder_as_root.hpp"
 #include "runner/diagnose/bisect/answer.hpp"
 #include "runner/trial/evidence/mechanism.hpp"
 
@@ -39,6 +40,39 @@ std::optional<bool> bears_out(const Search& search, const Answer& answer, const 
 }
 
 }  // namespace
+
+// The trial puts the other package's files back. If the failure goes, the overwriting is what brought it.
+void note_shared_files(const Search& search, const Answer& answer, images::Builder& builder) {
+  const Cause& cause = answer.causes[0];
+  const auto is_in_cause = [&](const std::string& id) {
+    return std::ranges::any_of(cause.members, [&](const Cause::Member& member) {
+      return member.delta.id.text() == id || holds(member.delta.with, DeltaId(id));
+    });
+  };
+  if (std::ranges::none_of(cause.members, [](const Cause::Member& member) { return member.delta.id.is_package(); }))
+    return;
+  for (const images::SharedFiles& shared : builder.shared_files(*cause.alone.pins)) {
+    if (!is_in_cause(shared.winner)) continue;
+    images::Pins others = *cause.alone.pins;
+    const DeltaId winner(shared.winner);
+    std::erase_if(others.packages[winner.manager()],
+                  [&](const images::Package& one) { return one.name == winner.name(); });
+    Trial trial = cause.alone;
+    const Strings layers = builder.build(others).layers;
+    for (const std::string& path : shared.paths) {
+      for (const std::string& layer : layers) {
+        if (const std::optional<fs::path> file = images::FolderAsRoot(layer).find(path))
+          trial.placements.push_back({sandbox::Placement::Kind::copy, path, *file, 0755});
+      }
+    }
+    const Question question{shared.paths[0], [&] { return trial; }, true};
+    if (search.log.verdict_on({Stage::Kind::mechanism, winner}, question) != Verdict::pass) continue;
+    Strings& lines = search.bisection.mechanism;
+    lines.insert(lines.begin(),
+                 fmt::format("{} overwrites {} of {}, such as {}", winner.name(), counted(shared.paths.size(), "file"),
+                             DeltaId(shared.loser).name(), shared.paths[0]));
+  }
+}
 
 bool trace_causes(const Search& search, const Answer& answer, bool always) {
   Judge& judge = search.log.judge();

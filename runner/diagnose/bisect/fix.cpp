@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "runner/diagnose/bisect/answer.hpp"
+#include "runner/model/source_tree.hpp"
 #include "sandbox/base/error.hpp"
 
 namespace reprobox {
@@ -49,29 +50,60 @@ std::vector<Candidate> candidates_for(const Search& search, const Indices& fix, 
   return candidates;
 }
 
-Trial with_values(Trial trial, const Environment& values) {
-  for (const auto& [id, value] : values) {
-    if (!id.is_package()) trial.environment[id] = value;
-  }
-  return trial;
-}
+using SmallerFixes = std::map<DeltaId, SmallerFix>;
 
 // Whether the bad side passes with these values, and with its packages resolved afresh where the fix has any.
-std::optional<bool> passes_as_applied(const Search& search, const Answer& answer, const Environment& changed,
+std::optional<bool> passes_as_applied(const Search& search, const Answer& answer, const SmallerFixes& smaller,
                                       const std::string& label) {
   Bisection& bisection = search.bisection;
-  Environment values = changed;
-  values.insert(bisection.fix_values.begin(), bisection.fix_values.end());
-  Trial trial = with_values(answer.fixed, changed);
-  if (const auto pins = search.sides.pins_as_fixed(values)) trial.pins = pins;
-  if (changed.empty() && *trial.pins == *answer.fixed.pins) return true;
+  Environment values = bisection.fix_values;
+  Trial trial = answer.fixed;
+  for (const auto& [id, fix] : smaller) {
+    // A record does not keep a file's whole text for the sake of some lines.
+    if (fix.lines.empty()) values[id] = fix.value;
+    if (id.kind() == DeltaKind::git) {
+      take_tree(id, fix.files, trial.environment);
+    } else if (!id.is_package()) {
+      trial.environment[id] = fix.value;
+    }
+  }
+  if (const auto pins = search.sides.pins_as_fixed(values)) {
+    trial.pins = pins;
+  } else if (std::ranges::any_of(smaller, [](const auto& entry) { return entry.first.is_package(); })) {
+    return false;
+  }
+  if (smaller.empty() && trial.pins && *trial.pins == *answer.fixed.pins) return true;
   const Stage stage{Stage::Kind::fix};
   const std::size_t runs = bisection.flaky ? std::max<std::size_t>(bisection.fix_runs.runs, 1) : 1;
   const std::optional<bool> passed = search.log.passes(stage, {label, [&] { return trial; }}, runs);
   if (passed != true) return passed;
   bisection.fix_values = values;
   bisection.fix_runs = search.log.tally(stage, label);
+  for (const auto& [id, fix] : smaller) {
+    if (!fix.lines.empty()) bisection.fix_steps.push_back({id, fix.lines});
+  }
   return true;
+}
+
+// The newest release that passes may not go with the rest of the request, while the good side's does.
+bool tries_smaller(const Search& search, const Answer& answer, const SmallerFixes& smaller) {
+  try {
+    return !smaller.empty() && passes_as_applied(search, answer, smaller, "") != false;
+  } catch (const Error& error) {
+    if (error.fault() != Fault::environment) throw;
+    return false;
+  }
+}
+
+// A build tool is not held by a plain pin.
+void note_pin_lines(const Search& search) {
+  Bisection& bisection = search.bisection;
+  for (const Delta& delta : search.sides.deltas()) {
+    const auto value = bisection.fix_values.find(delta.id);
+    if (delta.builds.empty() || value == bisection.fix_values.end() || value->second.is_null()) continue;
+    bisection.fix_steps.push_back(
+        {.id = delta.id, .specs = search.sides.mixer()->pin_lines(delta.id.text(), value->second)});
+  }
 }
 
 }  // namespace
@@ -97,23 +129,24 @@ void choose_fix(const Search& search, search::Result& result, bool is_crash) {
 
 // The smaller values were found beside a cause alone, and the search's packages were mixed from two locks. Neither
 // shows that the whole bad side passes once a user has edited it and installed again.
-void confirm_fix(const Search& search, const Answer& answer, const Environment& smaller) {
+void confirm_fix(const Search& search, const Answer& answer, const SmallerFixes& smaller) {
   Bisection& bisection = search.bisection;
-  Environment changed = smaller;
-  std::erase_if(changed, [&](const auto& entry) { return entry.first.is_package(); });  // PENDING
+  SmallerFixes changed = smaller;
   std::erase_if(changed, [&](const auto& entry) { return !holds(bisection.fix, entry.first); });
   const bool has_packages = std::ranges::any_of(bisection.fix, &DeltaId::is_package);
   constexpr std::string_view as_searched = "this passed with the other packages held as in the search, but ";
   try {
-    if (!changed.empty() && passes_as_applied(search, answer, changed, "") != false) return;
-    if (!has_packages || passes_as_applied(search, answer, {}, "afresh") != false) return;
-    const LoggedTrial last = search.log.entries({Stage::Kind::fix}, "afresh").back();
-    bisection.fix_caveat = fmt::format("{}not after a fresh install: {}", as_searched,
-                                       last.failure ? last.failure->summary : last.outcome);
+    if (!tries_smaller(search, answer, changed) && has_packages &&
+        passes_as_applied(search, answer, {}, "afresh") == false) {
+      const LoggedTrial last = search.log.entries({Stage::Kind::fix}, "afresh").back();
+      bisection.fix_caveat = fmt::format("{}not after a fresh install: {}", as_searched,
+                                         last.failure ? last.failure->summary : last.outcome);
+    }
   } catch (const Error& error) {
     if (error.fault() == Fault::interrupt) throw;
     bisection.fix_caveat = fmt::format("{}a fresh install was not possible: {}", as_searched, first_line(error.what()));
   }
+  note_pin_lines(search);
 }
 
 }  // namespace reprobox

@@ -18,7 +18,8 @@ Sides::Sides(images::Builder& builder, const Manifest& manifest, const std::opti
     std::map<std::string, std::size_t> index_of;
     for (const images::PackageDelta& delta : mixer_->deltas()) {
       index_of[delta.id] = deltas_.size();
-      deltas_.push_back({DeltaId(delta.id), delta.good, delta.bad, ids_of(delta.with)});
+      deltas_.push_back(
+          {DeltaId(delta.id), delta.good, delta.bad, ids_of(delta.with), ids_of(delta.builds), delta.only_builds});
     }
     for (const images::PackageDelta& delta : mixer_->deltas()) {
       search::Indices& needed = needs_.emplace_back();
@@ -60,7 +61,14 @@ Question Sides::question(const search::Mix& mix) {
           .is_good_side = mix == search::Mix(mix.size())};
 }
 
-std::shared_ptr<const images::Pins> Sides::pins_as_fixed(const Environment& /*values*/) { return nullptr; }
+std::shared_ptr<const images::Pins> Sides::pins_as_fixed(const Environment& values) {
+  images::PackageMixer::Fix fix;
+  for (const auto& [id, value] : values) {
+    if (id.is_package()) fix[id.text()] = value.is_null() ? std::nullopt : std::optional(value_text(value));
+  }
+  const bool changes_root = values.contains(DeltaId(DeltaKind::os)) || values.contains(DeltaId(DeltaKind::arch));
+  return fix.empty() || changes_root ? nullptr : std::make_shared<images::Pins>(mixer_->fixed(fix).pins);
+}
 
 std::shared_ptr<const images::Pins> Sides::pins_with(const std::set<std::string>& applied) {
   if (applied.size() == package_deltas_) return bad_pins_;

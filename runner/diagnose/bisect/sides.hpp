@@ -32,7 +32,8 @@ class Sides {
   Question question(const search::Mix& mix);
   // Null where both sides have the same packages.
   images::PackageMixer* mixer() { return mixer_ ? &*mixer_ : nullptr; }
-  // The bad side's request with these versions pinned, resolved afresh. Null if no package is among them.
+  // The bad side's request with these versions pinned, resolved afresh. Null if no package is among them, or
+  // the OS is.
   std::shared_ptr<const images::Pins> pins_as_fixed(const Environment& values);
 
   // The delta as part of a cause: whatever it needs moves with it.

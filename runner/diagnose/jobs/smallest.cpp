@@ -50,7 +50,7 @@ Record smallest_record(Resources& resources, Record record, const TrialPlan& pla
   Judge judge(runner, record.manifest.expect);
   Reproduction own(judge, record);
   require_failure(own);
-  reprobox::bisect(record, own, resources, {.always_explains = true});
+  reprobox::bisect(record, own, resources, {.always_explains = true, .runs_here = !plan.on_slurm});
   record.seconds = clock.elapsed();
   resources.records().save(record);
   return record;

@@ -1,1 +1,2 @@
-reprobox_module(USES images_build images_mix runner_model runner_search runner_trial_judge)
+reprobox_module(USES images_apt images_build images_mix images_pins images_roots runner_formats_git
+                     runner_formats_manifest runner_model runner_search runner_trial_judge sandbox_spec)

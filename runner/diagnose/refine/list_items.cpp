@@ -11,11 +11,11 @@ class ListItems final : public SubsetRefiner {
  public:
   ListItems(const Delta& delta, ListDelta list) : good_(delta.good), list_(std::move(list)) {}
 
-  std::optional<Json> smaller_fix() const override {
+  std::optional<SmallerFix> smaller_fix() override {
     search::Mix rest(list_.edits().size(), true);
     for (const std::size_t edit : fix_) rest[edit] = false;
     Json value = list_.value(rest);
-    return fix_.empty() || value == good_ ? std::nullopt : std::make_optional<Json>(std::move(value));
+    return fix_.empty() || value == good_ ? std::nullopt : std::optional(SmallerFix{std::move(value)});
   }
 
   Strings ruled_out() const override {

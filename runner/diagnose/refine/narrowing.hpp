@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include <set>
 #include "runner/diagnose/refine/refiner.hpp"
 
 namespace reprobox {
@@ -25,18 +26,20 @@ struct Cause {
 
 struct NarrowingChoices {
   bool walks_releases = true;
+  bool looks_within = true;     // packages of an OS, commits, lines, numbers and the change in a release
+  bool makes_up_values = true;  // numbers that neither side has, which a command whose writes stay must not get
 };
 
 class Narrowing {
  public:
-  Narrowing(const RefinerTools& tools, NarrowingChoices choices) : tools_(tools), choices_(choices) {}
+  Narrowing(RefinerTools tools, NarrowingChoices choices) : tools_(std::move(tools)), choices_(choices) {}
 
   // `number` tells the stages of this cause from another's. A refiner that fails leaves the coarser answer standing,
-  // and the delta says why.
-  void narrow(Cause& cause, std::size_t number, TrialLog& log);
+  // and the delta says why. `after_step` is called as the answer gets finer, so that an interrupt loses none of it.
+  void narrow(Cause& cause, std::size_t number, TrialLog& log, const std::function<void()>& after_step = {});
 
   // For the deltas that have one, a value that should pass with less change than the good side's.
-  Environment smaller_fixes() const;
+  std::map<DeltaId, SmallerFix> smaller_fixes() const;
   Strings ruled_out_items() const;
 
  private:
@@ -47,6 +50,7 @@ class Narrowing {
 
   RefinerTools tools_;
   NarrowingChoices choices_;
+  std::set<std::size_t> announced_;  // the causes that have been shown
   std::map<std::pair<Stage::Kind, DeltaId>, std::unique_ptr<Refiner>> refiners_;
 };
 

@@ -9,8 +9,10 @@
 #include <string>
 #include <vector>
 
+#include <map>
 #include "images/build/builder.hpp"
 #include "images/mix/package_mixer.hpp"
+#include "runner/search/ordered.hpp"
 #include "runner/trial/judge/trial_log.hpp"
 
 namespace reprobox {
@@ -28,14 +30,20 @@ struct Subject {
   bool allows_alternatives = true;
 };
 
+// A value nearer to the bad side's than the good side's is, which should pass. Nobody has run it on that side yet.
+struct SmallerFix {
+  Json value;
+  std::vector<ChangedLine> lines;  // if the value is a file with these lines taken back
+  Environment files;               // if the value is a source tree
+};
+
 class Refiner {
  public:
   virtual ~Refiner() = default;
 
   // It is called for each cause that has the delta.
   virtual void refine(Subject& subject, const Stage& stage, TrialLog& log) = 0;
-  // A value nearer to the bad side's than the good side's is, which should pass. Nobody has run it on that side yet.
-  virtual std::optional<Json> smaller_fix() const { return std::nullopt; }
+  virtual std::optional<SmallerFix> smaller_fix() { return std::nullopt; }
   // The parts that no cause needs.
   virtual Strings ruled_out() const { return {}; }
 };
@@ -54,8 +62,14 @@ class SubsetRefiner : public Refiner {
   void refine(Subject& subject, const Stage& stage, TrialLog& log) final;
 
  protected:
+  // `every` cause and a fix; `any` one subset, in fewer trials, also where many mixes are unresolved; or the first, and
+  // the second if that gives no answer.
+  enum class Aim { every, any, every_or_any };
+  virtual Aim aim() const { return Aim::every; }
   // One weight above zero for each part.
   virtual std::vector<double> priors() const = 0;
+  // Empty, or for each part those that it cannot go without.
+  virtual std::vector<search::Indices> needs() const { return {}; }
   // `subject.with`, with only the chosen parts of the delta. One that cannot be made is an environment fault.
   virtual Trial trial(const Subject& subject, const search::Mix& parts) = 0;
   // Nothing if the trials supported no subset.
@@ -75,11 +89,23 @@ class OrderedRefiner : public Refiner {
   // `subject.with`, with that value. One that cannot be made is an environment fault.
   virtual Trial trial(const Subject& subject, std::size_t position) = 0;
 
-  // The last good position that lies nearest to the good side, over all causes so far.
-  std::optional<std::size_t> safest() const { return safest_; }
+  // Replaces the row by a finer one that runs between these neighbours, and gives its length. Nothing if there is none.
+  virtual std::optional<std::size_t> look_between(std::size_t /*last_good*/, std::size_t /*first_bad*/) {
+    return std::nullopt;
+  }
+  // Adds to an answer whose values are noted.
+  virtual void note(Delta& /*delta*/) {}
+
+  // The last good value that lies nearest to the good side, over all causes so far. Nothing if that is the side's own.
+  const std::optional<std::string>& safest() const { return safest_; }
 
  private:
-  std::optional<std::size_t> safest_;
+  search::Boundary find_boundary(const Subject& subject, std::size_t count, const Stage& stage, TrialLog& log);
+  Trial trial_at(const Subject& subject, std::size_t position);
+
+  std::map<std::string, Trial> made_;  // by value, for one subject; making one may call a client
+  std::optional<std::string> safest_;
+  std::optional<search::Indices> safest_place_;  // its position in each row, from the coarsest
 };
 
 // What a refiner may use to make its trials.
@@ -87,10 +113,18 @@ struct RefinerTools {
   images::Builder& builder;
   const Manifest& manifest;
   images::PackageMixer* mixer;  // null where both sides have the same packages
+  Strings paths;                // those that the failure names, the likeliest first
+  Seconds script_time{};        // of one failing run
+  bool can_place_files = true;  // whether a trial may have placements
 };
 
 // Each gives null for a delta that it cannot narrow.
 std::unique_ptr<Refiner> list_item_refiner(const Delta& delta, const RefinerTools& tools);
 std::unique_ptr<Refiner> release_refiner(const Delta& delta, const RefinerTools& tools);
+std::unique_ptr<Refiner> os_package_refiner(const Delta& delta, const RefinerTools& tools);
+std::unique_ptr<Refiner> commit_refiner(const Delta& delta, const RefinerTools& tools);
+std::unique_ptr<Refiner> line_refiner(const Delta& delta, const RefinerTools& tools);
+std::unique_ptr<Refiner> number_refiner(const Delta& delta, const RefinerTools& tools);
+std::unique_ptr<Refiner> release_change_refiner(const Delta& delta, const RefinerTools& tools);
 
 }  // namespace reprobox

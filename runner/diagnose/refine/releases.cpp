@@ -11,8 +11,8 @@ class Releases final : public OrderedRefiner {
  public:
   explicit Releases(const RefinerTools& tools) : tools_(tools) {}
 
-  std::optional<Json> smaller_fix() const override {
-    return safest() > 0 ? std::make_optional<Json>(releases_[*safest()]) : std::nullopt;
+  std::optional<SmallerFix> smaller_fix() override {
+    return safest() ? std::optional(SmallerFix{*safest()}) : std::nullopt;
   }
 
  private:
@@ -38,8 +38,8 @@ class Releases final : public OrderedRefiner {
 
   Trial trial(const Subject& subject, std::size_t position) override {
     Trial trial = subject.with;
-    trial.pins = std::make_shared<images::Pins>(images::with_version(
-        tools_.builder, *trial.pins, subject.delta.id.text(), releases_[position], tools_.manifest.own.request));
+    trial.pins = std::make_shared<images::Pins>(
+        tools_.mixer->with_version(*trial.pins, subject.delta.id.text(), releases_[position]));
     return trial;
   }
 

@@ -16,7 +16,8 @@ std::string deltas_in_words(const Deltas& deltas) {
   constexpr std::size_t most_described = 2;
   Strings parts;
   for (const Delta& delta : deltas) {
-    parts.push_back(deltas.size() > most_described ? subject_of(delta.id) : describe_bad_side(delta));
+    const Delta& finest = delta.packages.size() == 1 ? delta.packages[0] : delta;
+    parts.push_back(deltas.size() > most_described ? subject_of(finest.id) : describe_bad_side(finest));
   }
   return deltas.size() > most_described ? listed(parts) + " differ" : listed(parts);
 }
@@ -71,6 +72,30 @@ std::string method_of(const Record& record, std::size_t differences) {
       ran, (differences == 1 ? "There is " : "There are ") + counted(differences, "difference"));
 }
 
+template <typename AnyBisection, typename Visit>
+void for_each_cause_delta(AnyBisection& search, const Visit& visit) {
+  for (auto& cause : search.causes) std::ranges::for_each(cause, visit);
+  for (auto& further : search.further) std::ranges::for_each(further.cause, visit);
+}
+
+Strings change_of(const Bisection& search) {
+  std::string text;
+  for_each_cause_delta(search, [&](const Delta& delta) {
+    for (const ChangedFile& change : delta.changes) {
+      text +=
+          fmt::format("--- {0} ({1})\n+++ {0} ({2})\n{3}", printable_line(change.file), delta.last_good.value_or(""),
+                      delta.first_bad.value_or(""), change.diff.value_or("(not text)\n"));
+    }
+    if (!delta.lines.empty()) text += fmt::format("--- {0} (working)\n+++ {0} (failing)\n", subject_of(delta.id));
+    for (const ChangedLine& line : delta.lines) {
+      text += fmt::format("@@ line {} @@\n", line.line);
+      if (line.good) text += "-" + printable_line(*line.good) + "\n";
+      if (line.bad) text += "+" + printable_line(*line.bad) + "\n";
+    }
+  });
+  return printable_lines(text);
+}
+
 // The terminal's summary, less what a report shows at length further down. The fix moves up to follow the causes.
 Sections answer_of(const Record& record) {
   Record brief = record;
@@ -81,7 +106,12 @@ Sections answer_of(const Record& record) {
                                      .error = brief.outcome->error,
                                      .missing = brief.outcome->missing};
   if (brief.failure) brief.failure->excerpt.clear();
-  if (brief.bisect) brief.bisect->mechanism.clear();
+  if (brief.bisect) {
+    brief.bisect->mechanism.clear();
+    for_each_cause_delta(*brief.bisect, [](Delta& delta) {
+      for (ChangedFile& change : delta.changes) change.diff.reset();
+    });
+  }
   Sections search = bisection_sections(brief);
   std::stable_partition(search.begin(), search.end(), std::mem_fn(&Section::is_answer));
   Sections answer = outcome_sections(brief);
@@ -178,6 +208,7 @@ Contents contents_of(const Record& record, const images::Store& store, const Ori
   if (record.bisect) {
     for (const std::string& line : record.bisect->mechanism)
       contents.mechanism.push_back(printable_line(replace_all(line, "the good side", "the working side")));
+    contents.change = change_of(*record.bisect);
     contents.trials = record.bisect->log;
   }
   add_replay(record, origin, contents);

@@ -30,6 +30,16 @@ std::string preformatted(const Strings& lines) {
   return lines.empty() ? "" : "<pre>" + html_text(join(lines, "\n")) + "</pre>";
 }
 
+std::string diff_block(const Strings& lines) {
+  std::string text;
+  for (const std::string& line : lines) {
+    const bool is_heading = line.starts_with("--- ") || line.starts_with("+++ ") || line.starts_with("@@");
+    const char* tag = is_heading ? "b" : line.starts_with('-') ? "del" : line.starts_with('+') ? "ins" : "span";
+    text += fmt::format("<{0}>{1}</{0}>\n", tag, html_text(line));
+  }
+  return lines.empty() ? "" : "<pre class=\"diff\">" + text + "</pre>";
+}
+
 std::string titled(std::string_view title, const std::string& body) {
   return body.empty() ? "" : fmt::format("<section><h2>{}</h2>\n{}</section>\n", title, body);
 }
@@ -120,6 +130,7 @@ std::string html(const Contents& contents) {
                                  contents.name.empty() ? "reprobox report" : html_text(contents.name),
                                  html_prose(contents.title), html_text(contents.method));
   page += answer_card(contents.answer);
+  page += titled("The change", diff_block(contents.change));
   if (!contents.mechanism.empty())
     page +=
         titled("Mechanism", fmt::format("<p class=\"quiet\">{}</p>{}", mechanism_intro, bullets(contents.mechanism)));

@@ -19,7 +19,7 @@ constexpr std::array<std::size_t, 3> line_widths{2000, 300, 100};
 
 // Lines that may be shortened or left out, between an opening and a closing that may not.
 struct Block {
-  enum class Form { prose, settings, setting_then_prose, fenced, finished };
+  enum class Form { prose, settings, setting_then_prose, fenced, diff, finished };
   std::string opening;
   Strings lines;
   Form form = Form::prose;
@@ -58,7 +58,7 @@ std::string shortened(const std::string& line, std::size_t width) {
 
 // Sets `is_whole` if no line had to go.
 std::string block_text(const Block& block, std::size_t budget, std::size_t width, bool& is_whole) {
-  const bool fenced = block.form == Block::Form::fenced;
+  const bool fenced = block.form == Block::Form::fenced || block.form == Block::Form::diff;
   constexpr std::size_t room_for_remark = 60;
   std::size_t used = block.opening.size() + block.closing.size() + room_for_remark;
   std::string fence = fenced ? "```" : "";
@@ -81,7 +81,8 @@ std::string block_text(const Block& block, std::size_t budget, std::size_t width
   const std::string remark = fmt::format("({} left out)\n", counted(block.lines.size() - kept.size(), "line"));
   if (!is_whole) kept.push_back((block.form == Block::Form::finished ? "\n" : block.lead) + remark);
   if (block.end_matters) std::ranges::reverse(kept);
-  return block.opening + (fenced ? fmt::format("{0}text\n{1}{0}\n", fence, join(kept, "")) : join(kept, "")) +
+  const char* language = block.form == Block::Form::diff ? "diff" : "text";
+  return block.opening + (fenced ? fmt::format("{0}{1}\n{2}{0}\n", fence, language, join(kept, "")) : join(kept, "")) +
          block.closing;
 }
 
@@ -168,6 +169,7 @@ std::string markdown(const Contents& contents) {
   };
   add_answer(contents.answer, blocks);
   add({"", {contents.method}});
+  add({"### The change\n\n", contents.change, Block::Form::diff});
   add({fmt::format("### Mechanism\n\n{}\n\n", mechanism_intro), contents.mechanism, Block::Form::fenced});
   add({"### Backtrace\n\n", contents.backtrace, Block::Form::fenced});
   add({"### Last output\n\n", contents.last_output, Block::Form::fenced});

@@ -37,6 +37,7 @@ struct Contents {
   Sections answer;     // outcome, causes, fix and caveats
   Strings backtrace;
   Strings mechanism;
+  Strings change;  // the lines and hunks that the causes were narrowed to, as a diff
   Strings last_output;
   std::string replay_intro;
   Strings replay;  // shell commands

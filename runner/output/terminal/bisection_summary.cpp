@@ -57,9 +57,14 @@ std::string masking_line(const Bisection& search, const Masking& masking) {
 Section fix_section(const Bisection& search) {
   Section section{.label = "Fix", .is_answer = true};
   for (const DeltaId& id : search.fix) {
-    const auto value = search.fix_values.find(id);
-    section.lines.push_back(value == search.fix_values.end() ? subject_of(id) : describe_setting(id, value->second));
     const auto delta = std::ranges::find(search.deltas, id, &Delta::id);
+    const auto step = std::ranges::find(search.fix_steps, id, &FixStep::id);
+    const auto value = search.fix_values.find(id);
+    if (step != search.fix_steps.end() && delta != search.deltas.end()) {
+      std::ranges::copy(describe_step(*step, *delta), std::back_inserter(section.lines));
+      continue;
+    }
+    section.lines.push_back(value == search.fix_values.end() ? subject_of(id) : describe_setting(id, value->second));
     if (delta != search.deltas.end() && !delta->with.empty()) {
       section.lines.back() += fmt::format(", which takes {} along", counted(delta->with.size(), "other package"));
     }

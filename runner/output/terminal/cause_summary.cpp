@@ -11,21 +11,54 @@
 namespace reprobox {
 namespace {
 
-std::string boundary_line(const Delta& delta) {
-  if (delta.is_downgrade)
-    return fmt::format("fixed in {}; the last release that fails is {}", *delta.last_good, *delta.first_bad);
-  return fmt::format("first bad release {}; last good {}", *delta.first_bad, *delta.last_good);
+void add_companions(const DeltaIds& with, Strings& lines) {
+  if (with.empty()) return;
+  Strings names(with.size());
+  std::ranges::transform(with, names.begin(), &DeltaId::name);
+  lines.push_back(fmt::format("{} {} with it", some_names(names, 6), names.size() == 1 ? "moves" : "move"));
+}
+
+// `some` while there are few, and then how many were left out.
+void add_some(const Strings& some, std::size_t most, const std::string& lead, Strings& lines) {
+  const std::size_t shown = some.size() <= most ? some.size() : most - 1;
+  for (std::size_t index = 0; index < shown; ++index) lines.push_back(printable_line(lead + some[index], 200));
+  if (shown < some.size())
+    lines.push_back(fmt::format("{}... and {} more, which `report` shows", lead, some.size() - shown));
+}
+
+void add_changes(const Delta& delta, Strings& lines) {
+  if (delta.changes.empty()) return;
+  Strings files;
+  Strings edits;
+  for (const ChangedFile& change : delta.changes) {
+    files.push_back(change.file);
+    for (const std::string& line : split_lines(change.diff.value_or(""))) {
+      if ((line.starts_with('-') || line.starts_with('+')) && trim(line).size() > 1) edits.push_back(line);
+    }
+  }
+  lines.push_back(fmt::format("the change that does it is in {}", some_names(files, 4)));
+  add_some(edits, 6, "| ", lines);
 }
 
 void add_delta_lines(const Delta& delta, bool first, Strings& lines) {
   lines.push_back((first ? "" : "and ") + describe_delta(delta));
-  if (delta.last_good && delta.first_bad) lines.push_back(printable_line(boundary_line(delta)));
-  if (!delta.skipped.empty()) lines.push_back(some_names(delta.skipped, 5) + ", between them, could not be tested");
+  Strings built(delta.builds.size());
+  std::ranges::transform(delta.builds, built.begin(), &DeltaId::name);
+  if (!built.empty())
+    lines.push_back(fmt::format("{} {} built with it", some_names(built, 4), built.size() == 1 ? "is" : "are"));
+  if (delta.last_good && delta.first_bad) lines.push_back(describe_boundary(delta));
+  Strings skipped = delta.skipped;
+  for (std::string& value : skipped) value = delta.id.kind() == DeltaKind::git ? value.substr(0, 12) : value;
+  if (!skipped.empty()) lines.push_back(some_names(skipped, 5) + ", between them, could not be tested");
+  Strings changed(delta.lines.size() > 1 ? delta.lines.size() : 0);
+  for (std::size_t index = 0; index < changed.size(); ++index) changed[index] = describe_line(delta.lines[index]);
+  add_some(changed, 8, "", lines);
+  add_changes(delta, lines);
+  for (const Delta& package : delta.packages) {
+    lines.push_back((&package == delta.packages.data() ? "within it, " : "and ") + describe_delta(package));
+  }
   if (!delta.not_narrowed.empty()) lines.push_back("not narrowed further: " + printable_line(delta.not_narrowed, 200));
-  if (delta.with.empty()) return;
-  Strings names(delta.with.size());
-  std::ranges::transform(delta.with, names.begin(), &DeltaId::name);
-  lines.push_back(fmt::format("{} {} with it", some_names(names, 6), names.size() == 1 ? "moves" : "move"));
+  add_companions(delta.packages.empty() ? delta.with : delta.packages[0].with, lines);
 }
 
 bool fix_is_whole_cause(const Bisection& search) {

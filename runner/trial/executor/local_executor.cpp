@@ -3,6 +3,7 @@
 #include <mutex>
 #include <set>
 
+#include "images/pins/build_failure.hpp"
 #include "images/store/damage.hpp"
 #include "runner/trial/executor/spec_maker.hpp"
 #include "sandbox/base/error.hpp"
@@ -51,6 +52,8 @@ TrialResult LocalExecutor::run_one(const Trial& trial) {
     spec = maker_.make(trial);
   } catch (const SetupFailure& failure) {
     return ended_early(Phase::setup, failure.outcome(), failure);
+  } catch (const images::BuildFailure& failure) {
+    return ended_early(Phase::build, failure.outcome(), failure);
   } catch (const Error& error) {
     if (error.fault() != Fault::environment) throw;
     return ended_early(Phase::build, {}, error);
