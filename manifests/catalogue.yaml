@@ -5,22 +5,33 @@ topics:
     - {name: tcmalloc, preload: libtcmalloc.so.4, needs: [libgoogle-perftools4]}
     - {name: minimal tcmalloc, preload: libtcmalloc_minimal.so.4, needs: [libtcmalloc-minimal4]}
     - {name: jemalloc, preload: libjemalloc.so.2, needs: [libjemalloc2]}
-    - {name: scribbled heap, seeks: failure, change: {env: {MALLOC_PERTURB_: 165}}}
-    - {name: no malloc cache, change: {env: {GLIBC_TUNABLES: glibc.malloc.tcache_count=0}}}
-    - {name: one malloc arena, seeks: pass, change: {env: {MALLOC_ARENA_MAX: 1}}}
+    - {name: scribbled heap, steadies: true, seeks: failure, change: {env: {MALLOC_PERTURB_: 165}}}
+    - {name: no malloc cache, steadies: true, change: {env: {GLIBC_TUNABLES: glibc.malloc.tcache_count=0}}}
+    - {name: one malloc arena, steadies: true, seeks: pass, change: {env: {MALLOC_ARENA_MAX: 1}}}
     - {name: Python on malloc, change: {env: {PYTHONMALLOC: malloc}}}
   loader:
     - {name: libstdc++ first, seeks: pass, preload: libstdc++.so.6, needs: [libstdc++6]}
     - {name: libgcc first, seeks: pass, preload: libgcc_s.so.1}
     - {name: eager binding, change: {env: {LD_BIND_NOW: 1}}}
   threads:
-    - {name: one OpenBLAS thread, seeks: pass, change: {env: {OPENBLAS_NUM_THREADS: 1}}}
-    - {name: one OpenMP thread, seeks: pass, change: {env: {OMP_NUM_THREADS: 1}}}
-    - {name: one MKL thread, seeks: pass, change: {env: {MKL_NUM_THREADS: 1}}}
-    - {name: one CPU, seeks: pass, change: {limits: {cpus: 1}}}
+    - {name: one OpenBLAS thread, steadies: true, seeks: pass, change: {env: {OPENBLAS_NUM_THREADS: 1}}}
+    - {name: one OpenMP thread, steadies: true, seeks: pass, change: {env: {OMP_NUM_THREADS: 1}}}
+    - {name: one MKL thread, steadies: true, seeks: pass, change: {env: {MKL_NUM_THREADS: 1}}}
+    - {name: one CPU, steadies: true, seeks: pass, change: {limits: {cpus: 1}}}
     - {name: large OpenMP stacks, seeks: pass, change: {env: {OMP_STACKSIZE: 64M}}}
-    - {name: many OpenBLAS threads, seeks: failure, change: {env: {OPENBLAS_NUM_THREADS: 16}}}
-    - {name: many OpenMP threads, seeks: failure, change: {env: {OMP_NUM_THREADS: 16}}}
+    - {name: many OpenBLAS threads, steadies: true, seeks: failure, change: {env: {OPENBLAS_NUM_THREADS: 16}}}
+    - {name: many OpenMP threads, steadies: true, seeks: failure, change: {env: {OMP_NUM_THREADS: 16}}}
+    - {name: one Go thread, steadies: true, seeks: pass, change: {env: {GOMAXPROCS: 1}}}
+    - {name: many Go threads, steadies: true, seeks: failure, change: {env: {GOMAXPROCS: 16}}}
+    - {name: one Rust thread, steadies: true, seeks: pass, change: {env: {RAYON_NUM_THREADS: 1, RUST_TEST_THREADS: 1}}}
+  seeds:
+    - {name: Python's hash seed, seeds: [PYTHONHASHSEED]}
+    - {name: Perl's hash seed, seeds: [PERL_HASH_SEED]}
+    - {name: Perl's random seed, seeds: [PERL_RAND_SEED]}
+    - {name: Minitest's order, seeds: [SEED]}
+    - {name: GoogleTest's order, seeds: [GTEST_RANDOM_SEED]}
+    - {name: Qt without a hash seed, steadies: true, seeks: pass, change: {env: {QT_HASH_SEED: 0}}}
+    - {name: Go without a random seed, steadies: true, seeks: pass, change: {env: {GODEBUG: randautoseed=0}}}
   locales:
     - {name: C locale, change: {env: {LC_ALL: C}}}
     - {name: UTF-8 locale, seeks: pass, change: {env: {LC_ALL: C.UTF-8}}}
@@ -50,7 +61,7 @@ topics:
     - {name: a small address space, seeks: failure, change: {limits: {address_space: 2G}}}
     - {name: a small /dev/shm, seeks: failure, change: {limits: {shm: 1M}}}
     - {name: a large /dev/shm, seeks: pass, change: {limits: {shm: 2G}}}
-    - {name: no ASLR, change: {system: {aslr: false}}}
+    - {name: no ASLR, steadies: true, change: {system: {aslr: false}}}
   containers:
     # Older Docker and Podman answer calls that they do not know with EPERM, where glibc expects ENOSYS.
     - {name: clone3 refused, seeks: failure, change: {syscalls: {clone3: EPERM}}}

@@ -1,5 +1,6 @@
 #include "runner/cli/options.hpp"
 #include "runner/cli/output.hpp"
+#include "runner/model/ending.hpp"
 #include "runner/model/wording.hpp"
 #include "sandbox/base/progress.hpp"
 
@@ -32,7 +33,8 @@ std::string log_line(const Record& record) {
                                : record.manifest.name;
   return trim(fmt::format("{}  {}  {:<7}  {:<27}  {:<12}  {}", record.id, record.created, record.command,
                           printable_line(name, record.manifest.name.empty() ? 24 : 40),
-                          record.outcome ? outcome_words(*record.outcome) : "", printable_line(answer, 80))) +
+                          record.outcome ? outcome_words(*record.outcome, record.failure) : "",
+                          printable_line(answer, 80))) +
          "\n";
 }
 

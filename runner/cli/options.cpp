@@ -40,13 +40,14 @@ Options grant_options() {
 Options change_options() {
   return {{"env", "NAME=VALUE", "set a variable on the source's own side"},
           {"unset", "NAME", "unset a variable on the source's own side"},
-          {"expect", "KEY=VALUE", "the failure to look for: signal, exit, output, timeout or differs"},
+          {"expect", "KEY=VALUE", "the failure to look for: signal, exit, output, timeout, differs or slower"},
           {"timeout", "TIME", "how long one trial may run"}};
 }
 
 Options search_options() {
   return {{"no-versions", "", "do not look for a package's first bad release"},
           {"no-narrow", "", "stop at the differences: no packages of an OS, commits, lines, thresholds or hunks"},
+          {"memcheck", "", "also run it once under Valgrind, and show the first invalid access"},
           {"confirm", "N", "confirm an answer with N more runs; by default what fits in 2 s, up to 12"}};
 }
 
@@ -133,7 +134,8 @@ jobs::TrialPlan trial_plan(const Arguments& arguments) {
   }
   jobs::TrialPlan plan{.budget = {count_option(arguments, "max-trials"), duration_option(arguments, "max-time")},
                        .jobs = count_option(arguments, "jobs"),
-                       .on_slurm = place == "slurm"};
+                       .on_slurm = place == "slurm",
+                       .memcheck = arguments.has("memcheck")};
   if (plan.jobs > most_jobs) plan.jobs = most_jobs;
   return plan;
 }

@@ -3,7 +3,9 @@
 #include <sys/eventfd.h>
 
 #include <atomic>
+#include <condition_variable>
 #include <csignal>
+#include <mutex>
 
 #include "sandbox/base/error.hpp"
 
@@ -12,6 +14,8 @@ namespace {
 
 std::atomic<int> received_signal = 0;
 int wake_up = -1;  // lives as long as the handler does
+
+std::atomic<const std::string*> passed_deadline = nullptr;  // its reason
 
 void note_signal(int number) {
   received_signal = number;
@@ -40,6 +44,28 @@ int descriptor() { return wake_up; }
 
 void stop_if_asked() {
   if (received() != 0) throw Error(Fault::interrupt, "interrupted");
+  if (const std::string* reason = passed_deadline) throw Error(Fault::interrupt, *reason);
+}
+
+Deadline::Deadline(Seconds time, std::string reason)
+    : reason_(std::move(reason)), timer_([this, time](const std::stop_token& cancelled) {
+        constexpr Seconds longest{1e9};  // more would overflow the clock
+        std::mutex mutex;
+        std::unique_lock lock(mutex);
+        const auto wait = std::chrono::duration_cast<std::chrono::milliseconds>(std::min(time, longest));
+        std::condition_variable_any().wait_for(lock, cancelled, wait, [] { return false; });
+        if (cancelled.stop_requested()) return;
+        passed_deadline = &reason_;
+        ::eventfd_write(wake_up, 1);
+      }) {}
+
+Deadline::~Deadline() {
+  timer_.request_stop();
+  timer_.join();
+  if (passed_deadline.exchange(nullptr) == nullptr) return;
+  eventfd_t count = 0;
+  ::eventfd_read(wake_up, &count);
+  if (received() != 0) ::eventfd_write(wake_up, 1);
 }
 
 }  // namespace reprobox::interrupt

@@ -80,6 +80,37 @@ TEST_F(Explore, TakesNoLuckyPassForAWayOut) {
   EXPECT_EQ(ran.json()["explore"]["trials"], split_lines(read_file(folder() / "tally/runs")).size());
 }
 
+TEST_F(Explore, FindsTheSeedThatMakesAFlakeSteady) {
+  write_manifest(R"sh(script: perl -e 'my %h = (a => 1, b => 2); exit((keys %h)[0] eq "a")')sh");
+  const Ran flaky = reprobox({"run", "manifest.yaml", "--repeat", "40", "--no-bisect"});
+  EXPECT_THAT(flaky.out, HasSubstr("what makes it fail every time"));
+  const Ran ran = explore({"--repeat", "40"}, "seeds");
+  ASSERT_EQ(ran.status, 0) << ran;
+  const Json triggers = ran.json()["explore"]["triggers"];
+  ASSERT_EQ(triggers.size(), 1U) << ran;
+  ASSERT_EQ(triggers[0]["change"].size(), 1U) << ran;
+  EXPECT_EQ(triggers[0]["change"][0]["id"], "env:PERL_HASH_SEED");
+  const std::string seed = "PERL_HASH_SEED=" + triggers[0]["change"][0]["bad"].get<std::string>();
+  EXPECT_EQ(reprobox({"run", "manifest.yaml", "--env", seed, "--repeat", "20", "--no-bisect", "--json"})
+                .json()["repeat"]["failures"],
+            20);
+}
+
+TEST_F(Explore, GivesNoTriggerForPureChanceAndFindsASetting) {
+  write_manifest(R"sh(script: '[ "$OMP_NUM_THREADS" != 16 ] && [ $(od -An -N1 -tu1 /dev/urandom) -lt 128 ]')sh");
+  const Ran ran = explore({"--repeat", "40"}, "seeds,threads");
+  const Json triggers = ran.json()["explore"]["triggers"];
+  ASSERT_EQ(triggers.size(), 1U) << ran;
+  EXPECT_EQ(triggers[0]["change"][0]["id"], "env:OMP_NUM_THREADS");
+}
+
+TEST_F(Explore, EndsARunningTrialAtMaxTime) {
+  write_manifest("timeout: 1h\nscript: sleep 3000");
+  const Ran ran = explore({"--max-time", "1s"});
+  EXPECT_EQ(ran.status, 1) << ran;
+  EXPECT_EQ(ran.json()["explore"]["reason"], "stopped at --max-time 1s");
+}
+
 TEST_F(Explore, TestsInGroupsAndSaysWhenNothingFlips) {
   write_manifest("script: 'true'");
   const Ran ran = explore();

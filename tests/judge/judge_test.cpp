@@ -119,6 +119,20 @@ TEST_F(Judging, TheLogKeepsHowEachTrialFailed) {
   EXPECT_THAT(failure.summary, testing::HasSubstr("no such user"));
 }
 
+TEST_F(Judging, AnErrorsLineMayMoveOnlyIfItsFileDiffers) {
+  const auto failing_at = [](int line, const DeltaId& changed) {
+    Trial trial =
+        Scripted::trial(exited(1, "Traceback (most recent call last):\n  File \"/work/app.py\", line " +
+                                      std::to_string(line) + ", in <module>\n    check(x)\nValueError: too small\n"));
+    trial.environment[changed] = {{"text", "other"}};
+    return trial;
+  };
+  ASSERT_EQ(judge.run({failing_at(3, "env:A")}).at(0).verdict, same);
+  for (const char* id : {"file:/work/app.py", "git:/work", "script"})
+    EXPECT_EQ(judge.run({failing_at(9, id)}).at(0).verdict, same) << id;
+  EXPECT_EQ(judge.run({failing_at(9, "file:/work/app.ini")}).at(0).verdict, other);
+}
+
 TEST(TrialRunner, StopsAtItsBudget) {
   TrialRunner runner(std::make_unique<Scripted>(), {.trials = 3});
   const std::vector<Trial> two(2, Scripted::trial(exited(0)));

@@ -226,12 +226,13 @@ TEST_F(OnSlurm, LosingEveryWorkerKeepsTheRunsSoFar) {
   EXPECT_THAT(nodes_in(record), testing::SizeIs(1));
 }
 
-TEST_F(OnSlurm, TimeInTheQueueIsNotPartOfTheBudget) {
+TEST_F(OnSlurm, TheWaitInTheQueueEndsAtMaxTime) {
   cluster_.emplace();
   write_manifest("true");
-  images::Call call = reprobox("run --json --on slurm -j 1 --repeat 2 --max-time 5s");
-  call.variables["REPROBOX_SLURM_OPTIONS"] = "--begin=now+6";
-  EXPECT_EQ(answer(images::call(call), 0)["repeat"]["runs"], 2);
+  images::Call call = reprobox("bisect --json --on slurm -j 1 --max-time 1s");
+  call.variables["REPROBOX_SLURM_OPTIONS"] = "--begin=now+3600";
+  EXPECT_EQ(answer(images::call(call), 1)["bisect"]["reason"],
+            "stopped at --max-time 1s, still waiting in Slurm's queue");
 }
 
 TEST_F(OnSlurm, ANodeBuildsDebianPackagesAndASetupOffline) {

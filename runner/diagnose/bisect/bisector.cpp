@@ -22,6 +22,7 @@ bool same_deltas(const Deltas& some, const Deltas& others) {
 std::size_t runs_that_fit(const Record& record) {
   constexpr Seconds time{2};
   constexpr double most = 12;
+  if (record.manifest.expect.slower) return 0;  // each verdict rests on several runs already
   return static_cast<std::size_t>(std::min(most, time / std::max(record.outcome->duration, Seconds(1e-3))));
 }
 
@@ -126,8 +127,14 @@ class Bisector {
 
   search::Result not_reproduced() const {
     if (runner_.stopped()) return {.stopped = true};
-    if (own_.lacks_right_stdout()) {
-      return {Status::baseline_fails, "the good side does not pass, so it has no stdout to compare with"};
+    const std::optional<double> factor = record_.manifest.expect.slower;
+    if (own_.lacks_reference()) {
+      return {Status::baseline_fails,
+              fmt::format("the good side does not pass, so it has no {} to compare with", factor ? "time" : "stdout")};
+    }
+    if (factor && !record_.failure && !own_.measurement().empty()) {
+      return {Status::not_reproduced,
+              fmt::format("no slowdown of {} times was shown: it takes {}", *factor, own_.measurement())};
     }
     const std::string runs = counted(own_.count(), "run");
     return {Status::not_reproduced, record_.as_expected == false

@@ -19,7 +19,7 @@ std::size_t batch_size(const TrialRunner& runner) {
   return runner.width() * std::clamp<std::size_t>(per_second / runner.width(), fewest_turns, 128);
 }
 
-// Under `differs: stdout` with no baseline, the right output is that of the default settings. Where the script does not
+// Under `differs` and `slower` with no baseline, the reference is the default settings. Where the script does not
 // even pass with those, this finds the fewest of its own settings with which it exits 0, and gives that trial.
 //
 // The search shrinks a set for as long as it "fails", so here an exit status of 0 is reported to it as the failure.
@@ -66,8 +66,11 @@ void Reproduction::seek_failure(std::optional<std::size_t> tries) {
   // 100 runs miss a failure of 3% once in twenty searches. A slow script, or one that fails otherwise, gets fewer.
   constexpr std::size_t most = 100;
   constexpr std::size_t fewest = 5;
+  constexpr std::size_t timed_tries = 2;  // each is a test of many runs
+  learn_reference();
   const auto had_its_chance = [&] {
     if (tries) return count_ >= *tries;
+    if (judge_.criterion().is_timed()) return count_ >= timed_tries;
     return count_ >= most || (count_ >= fewest && (passes_ == 0 || judge_.runner().elapsed() > Seconds(60)));
   };
   while (!has_failed() && !had_its_chance()) {
@@ -89,21 +92,21 @@ void Reproduction::resume(const Record& earlier) {
   passes_ = count_ - earlier.bisect->bad_side.failures;
 }
 
-void Reproduction::learn_right_stdout() {
+void Reproduction::learn_reference() {
+  if (!judge_.criterion().lacks_reference() || good_run_) return;
   const Trial good = good_trial(record_.manifest, record_.lock);
-  good_run_ = judge_.learn_right_stdout(good);
+  good_run_ = judge_.learn_reference(good);
   if (good_run_) require_built(good_run_->result);
-  if (lacks_right_stdout() && !record_.manifest.baseline) {
+  if (lacks_reference() && !record_.manifest.baseline) {
     if (const std::optional<Trial> least = with_what_it_needs(judge_.runner(), good, trial_.environment)) {
-      judge_.learn_right_stdout(*least);
+      judge_.learn_reference(*least);
     }
   }
 }
 
 std::size_t Reproduction::run_batch(std::size_t size, std::size_t total) {
-  if (record_.manifest.expect.stdout_differs && !judge_.knows_right_stdout() && !good_run_) {
-    learn_right_stdout();
-  }
+  learn_reference();
+  if (judge_.criterion().is_timed()) size = 1;  // each run is judged beside the next of the good side
   const std::size_t before = count_;
   std::size_t failed = count_ - passes_;
   std::vector<TrialResult> results;
@@ -133,6 +136,7 @@ void Reproduction::note(JudgedTrial judged) {
   constexpr std::size_t most_kept = 1000;
   if (judged.result.outcome.kind == sandbox::Kind::error) require_built(judged.result);
   ++count_;
+  if (!judged.measurement.empty()) measurement_ = judged.measurement;
   const bool passed = judged.verdict == search::Verdict::pass;
   const bool is_the_failure = judged.verdict == search::Verdict::fail;
   if (passed) ++passes_;

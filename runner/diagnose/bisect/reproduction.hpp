@@ -11,7 +11,7 @@ namespace reprobox {
 
 class Reproduction {
  public:
-  // Under `differs: stdout` the record's lock must hold both sides.
+  // Under `differs` and `slower` the record's lock must hold both sides.
   Reproduction(Judge& judge, Record& record);
 
   // Runs it `count` times, and returns how many did not pass. A record that has `repeat` gets that as it goes, so
@@ -27,8 +27,10 @@ class Reproduction {
   // Throws the reason why its setup or one of its packages failed, if one did.
   void require_started() const;
   bool has_started() const { return !record_.failure || record_.failure->phase == Phase::script; }
-  // Under `differs: stdout`: the good side was run and gave nothing to compare with.
-  bool lacks_right_stdout() const { return good_run_ && !judge_.knows_right_stdout(); }
+  // Under `differs` and `slower`: the good side was run and gave nothing to compare with.
+  bool lacks_reference() const { return good_run_ && judge_.criterion().lacks_reference(); }
+  // Under `slower`: how long it took beside the good side, when last timed.
+  const std::string& measurement() const { return measurement_; }
   bool was_traced() const { return was_traced_; }
   // Whether a traced run failed in the same way.
   bool traced_alike() const { return traced_alike_; }
@@ -39,7 +41,7 @@ class Reproduction {
   const std::optional<JudgedTrial>& good_run() const { return good_run_; }
 
  private:
-  void learn_right_stdout();
+  void learn_reference();
   // With a `total`, it shows the progress towards that.
   std::size_t run_batch(std::size_t size, std::size_t total = 0);
   void note_all(std::vector<TrialResult> results);
@@ -55,6 +57,7 @@ class Reproduction {
   bool traced_alike_ = false;
   std::vector<LoggedTrial> runs_;
   std::optional<JudgedTrial> good_run_;
+  std::string measurement_;
 };
 
 }  // namespace reprobox

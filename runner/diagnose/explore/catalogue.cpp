@@ -1,5 +1,6 @@
 #include "runner/diagnose/explore/catalogue.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "runner/formats/manifest/reader.hpp"
@@ -23,7 +24,7 @@ Goal read_goal(const yaml::Node& node) {
 
 Entry read_entry(const yaml::Node& node, const std::string& topic) {
   node.as_map(entry_example);
-  node.allow_keys({"name", "seeks", "arch", "needs", "preload", "change"}, "an entry");
+  node.allow_keys({"name", "seeks", "arch", "needs", "preload", "change", "steadies", "seeds"}, "an entry");
   const yaml::Node* name = node.find("name");
   if (name == nullptr) node.fail("this entry has no `name`", std::string(entry_example));
   Entry entry{.name = name->as_text(entry_example), .topic = to_lower(topic)};
@@ -38,8 +39,18 @@ Entry read_entry(const yaml::Node& node, const std::string& topic) {
     lay_over(*change, checked);
     entry.change = *change;
   }
-  if (entry.needs.empty() && entry.preload.empty() && entry.change.items.empty()) {
-    node.fail("this entry changes nothing", "Give it a `change`, a `preload` or `needs`.");
+  if (const yaml::Node* steadies = node.find("steadies")) entry.steadies = steadies->as_flag();
+  if (const yaml::Node* seeds = node.find("seeds")) {
+    entry.seeds = seeds->as_texts("seeds: [PYTHONHASHSEED]");
+    const auto is_name = [](const std::string& name) { return !name.empty() && !contains(name, "="); };
+    if (!std::ranges::all_of(entry.seeds, is_name))
+      seeds->fail("`seeds` holds names of variables", "Leave out their values.");
+  }
+  if ((entry.steadies || !entry.seeds.empty()) && (!entry.needs.empty() || entry.change.find("os") != nullptr)) {
+    node.fail("an entry with `steadies` or `seeds` cannot change packages", "Leave out `needs` and `os`.");
+  }
+  if (entry.needs.empty() && entry.preload.empty() && entry.change.items.empty() && entry.seeds.empty()) {
+    node.fail("this entry changes nothing", "Give it a `change`, a `preload`, `needs` or `seeds`.");
   }
   return entry;
 }

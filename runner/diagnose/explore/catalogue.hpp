@@ -16,6 +16,8 @@ struct Entry {
   Strings needs;              // apt packages
   std::string preload;        // goes first in LD_PRELOAD
   yaml::Node change;          // in a baseline's syntax
+  bool steadies = false;      // it may make a flaky failure show in every run
+  Strings seeds;              // variables that fix a source of randomness, for which values are tried
 };
 
 using Catalogue = std::vector<Entry>;

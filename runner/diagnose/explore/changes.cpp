@@ -34,9 +34,10 @@ void preload_first(const std::string& library, Environment& environment) {
   value = join(items, ":");
 }
 
-Change change_of(const Origin& origin, const Entry& entry) {
+Change change_of(const Origin& origin, const Entry& entry, std::size_t seed = 0) {
   Side side = origin.side;
   lay_over(entry.change, side);
+  for (const std::string& name : entry.seeds) side.environment[DeltaId(DeltaKind::env, name)] = std::to_string(seed);
   if (!entry.preload.empty()) preload_first(entry.preload, side.environment);
   Change change = change_to(origin, side.environment);
   change.name = entry.name;
@@ -45,6 +46,10 @@ Change change_of(const Origin& origin, const Entry& entry) {
   std::ranges::copy_if(entry.needs, std::back_inserter(change.installs),
                        [&](const std::string& name) { return !has_apt_package(origin.pins, name); });
   return change;
+}
+
+bool fits_arch(const Origin& origin, const Entry& entry) {
+  return entry.arch.empty() || entry.arch == origin.pins.arch;
 }
 
 bool stands_alone(const Change& change) { return !change.os.empty() || change.package || holds(change.ids, "cpu"); }
@@ -71,8 +76,25 @@ Changes changes_for(const Origin& origin, const Catalogue& catalogue, Goal goal)
     }
   }
   for (const Entry& entry : catalogue) {
-    const bool suits = entry.seeks.value_or(goal) == goal && (entry.arch.empty() || entry.arch == origin.pins.arch);
+    const bool suits = entry.seeks.value_or(goal) == goal && entry.seeds.empty() && fits_arch(origin, entry);
     if (suits) add(change_of(origin, entry));
+  }
+  return changes;
+}
+
+Changes steadying_changes(const Origin& origin, const Catalogue& catalogue) {
+  Changes changes;
+  for (const Entry& entry : catalogue) {
+    if (entry.steadies && entry.seeds.empty() && fits_arch(origin, entry)) changes.push_back(change_of(origin, entry));
+  }
+  std::erase_if(changes, [](const Change& change) { return change.ids.empty(); });
+  return changes;
+}
+
+Changes seeding_changes(const Origin& origin, const Catalogue& catalogue, std::size_t seed) {
+  Changes changes;
+  for (const Entry& entry : catalogue) {
+    if (!entry.seeds.empty() && fits_arch(origin, entry)) changes.push_back(change_of(origin, entry, seed));
   }
   return changes;
 }

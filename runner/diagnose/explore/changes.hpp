@@ -32,6 +32,11 @@ using Changes = std::vector<Change>;
 // variables and settings taken back.
 Changes changes_for(const Origin& origin, const Catalogue& catalogue, Goal goal);
 
+// The entries with `steadies` that would change something.
+Changes steadying_changes(const Origin& origin, const Catalogue& catalogue);
+// The entries with `seeds`, each with its variables set to `seed`.
+Changes seeding_changes(const Origin& origin, const Catalogue& catalogue, std::size_t seed);
+
 // As few groups as first fit gives, in which no two changes touch the same entry. Another OS, CPU or version is alone.
 std::vector<Changes> compatible_groups(const Changes& changes);
 

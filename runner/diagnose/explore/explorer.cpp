@@ -4,6 +4,7 @@
 
 #include "runner/diagnose/explore/variant.hpp"
 #include "runner/formats/record/new_record.hpp"
+#include "runner/model/ending.hpp"
 #include "runner/model/wording.hpp"
 #include "runner/trial/evidence/backtrace.hpp"
 #include "runner/trial/failure/failure.hpp"
@@ -153,7 +154,7 @@ void Explorer::report_flip(const Changes& changes, const images::Pins& pins, con
   both.manifest.baseline = origin_.side;
   images::Lock lock{pins, origin_.pins};
   both.outcome = towards_pass ? record_.outcome : confirmed.failure;
-  both.failure = read_failure(*both.outcome);
+  both.failure = towards_pass ? record_.failure : confirmed.slowdown.value_or(read_failure(*both.outcome));
   if (towards_pass) {
     std::swap(both.manifest.own, *both.manifest.baseline);
     std::swap(lock.own, *lock.baseline);
@@ -166,8 +167,8 @@ void Explorer::report_flip(const Changes& changes, const images::Pins& pins, con
   const sandbox::Outcome& failure = confirmed.failure;
   FlipEvidence evidence{names_of(changes), "pass", "", confirmed.changed, confirmed.unchanged, both.id};
   if (!towards_pass) {
-    evidence.outcome = outcome_words(failure);
-    evidence.detail = failure.frames.empty() ? read_failure(failure).summary : evidence::backtrace_line(failure.frames);
+    evidence.outcome = outcome_words(failure, both.failure);
+    evidence.detail = failure.frames.empty() ? both.failure->summary : evidence::backtrace_line(failure.frames);
   }
   progress::note(fmt::format("Found {}: {}", join(flip_lines(deltas, towards_pass), " "), evidence.outcome));
   const auto place =
@@ -177,6 +178,16 @@ void Explorer::report_flip(const Changes& changes, const images::Pins& pins, con
   for (const Change& change : changes) {
     settled_.insert(change.name);
     if (change.package) flipped_packages_.insert(*change.package);
+  }
+}
+
+void Explorer::report_trigger(const Changes& changes, const Confirmed& confirmed) {
+  const Deltas deltas = deltas_of(origin_, changes, origin_.pins);
+  progress::note(fmt::format("Found {}: fails every time", join(flip_lines(deltas, false), " ")));
+  found_.triggers.push_back({deltas, confirmed.changed, confirmed.unchanged});
+  for (const Change& change : changes) {
+    settled_.insert(change.name);
+    std::erase(found_.no_effect, change.name);
   }
 }
 

@@ -19,7 +19,10 @@ class Explorer {
   // Installs, once for all, what the changes need. Another OS or version must come alone.
   void try_changes(const Changes& changes);
 
-  // Does nothing to a change that has its verdict already.
+  void report_trigger(const Changes& changes, const Confirmed& confirmed);
+
+  // These do nothing to a change that has its verdict already.
+  void note_no_effect(const Changes& changes) { settle(changes, found_.no_effect); }
   void leave_untried(const std::string& name, const std::string& reason);
 
   bool has_flipped(const DeltaId& package) const { return flipped_packages_.contains(package); }

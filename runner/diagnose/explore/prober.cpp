@@ -1,6 +1,7 @@
 #include "runner/diagnose/explore/prober.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "runner/search/confirm.hpp"
 #include "runner/trial/failure/failure.hpp"
@@ -14,6 +15,20 @@ using Kind = Effect::Kind;
 // once anything has been flaky we ask for odds of 1 in 1,000.
 constexpr std::size_t steady_failures = 3;
 constexpr std::size_t flaky_failures = 10;
+
+// A trigger fails in every one of at least this many runs. The odds are low because many seeds get their chance.
+constexpr std::size_t fewest_steady_runs = 20;
+constexpr std::size_t most_steady_runs = 500;
+constexpr double most_chance_of_luck = 1e-4;
+
+// Fisher's exact test: the chance that all the passes fall to the unchanged side, if the change does nothing.
+double chance_of_luck(Tally unchanged) {
+  double chance = 1;
+  for (std::size_t pass = 0; pass < unchanged.runs - unchanged.failures; ++pass) {
+    chance *= static_cast<double>(unchanged.runs - pass) / static_cast<double>(2 * unchanged.runs - pass);
+  }
+  return chance;
+}
 
 }  // namespace
 
@@ -44,7 +59,7 @@ Effect Prober::effect_of(const JudgedTrial& judged) const {
 std::vector<Seen> Prober::run(std::vector<Trial> trials, bool hurried) {
   // A change may well bring a hang, and the whole timeout for each run of it would eat the budget.
   for (Trial& trial : trials) {
-    if (!hurried || goal_ == Goal::pass) break;
+    if (!hurried || goal_ == Goal::pass || expect_.slower) break;
     const double slowdown = trial.environment.contains("cpu") ? 100 : 10;
     trial.timeout = std::min(trial.timeout, slowdown * std::max(Seconds(0.3), judge_.slowest_pass()));
   }
@@ -89,21 +104,53 @@ bool Prober::hangs_in_full(const Trial& variant, Tally hurried) {
   return false;
 }
 
+std::pair<Seen, Seen> Prober::run_beside_origin(const Trial& variant) {
+  const std::size_t place = search::draw(runner_.count(), 2);
+  std::vector<Trial> pair{origin_, origin_};
+  pair[place] = variant;
+  const std::vector<Seen> seen = run(pair, true);
+  return {seen[place], seen[1 - place]};
+}
+
+bool Prober::keeps_failing(const Environment& environment) {
+  const Trial variant{origin_.pins, environment, origin_.timeout};
+  // The rate is taken on the high side, as few runs may have measured it. Luck then gets through once in 100 times.
+  const double rate = static_cast<double>(own_.failures + 1) / static_cast<double>(own_.runs + 1);
+  const auto wanted = static_cast<std::size_t>(std::clamp(std::ceil(std::log(0.01) / std::log(rate)), 4.0, 100.0));
+  for (std::size_t runs = 0; runs < wanted; ++runs) {
+    if (run({variant}, true)[0].effect.kind != Kind::none) return false;
+  }
+  return true;
+}
+
+std::optional<Confirmed> Prober::confirm_steady(const Environment& environment) {
+  const Trial variant{origin_.pins, environment, origin_.timeout};
+  Confirmed result;
+  while (result.changed.runs < fewest_steady_runs || chance_of_luck(result.unchanged) > most_chance_of_luck) {
+    if (result.changed.runs == most_steady_runs) return std::nullopt;
+    const auto [ours, origins] = run_beside_origin(variant);
+    const std::size_t failed = origins.effect.kind == Kind::none ? 1 : 0;
+    own_ = {own_.runs + 1, own_.failures + failed};
+    if (ours.effect.kind != Kind::none) return std::nullopt;
+    result.changed = {result.changed.runs + 1, result.changed.failures + 1};
+    result.unchanged = {result.unchanged.runs + 1, result.unchanged.failures + failed};
+  }
+  // A hurried run may have been taken for a hang that was none.
+  const bool seeks_hang = judge_.short_wait(origin_.timeout) < origin_.timeout;
+  if (seeks_hang && !hangs_in_full(variant, result.changed)) return std::nullopt;
+  return result;
+}
+
 std::optional<Confirmed> Prober::confirm(const Trial& variant, const Effect& effect) {
   Confirmed result;
   const Tally& failing = goal_ == Goal::pass ? result.unchanged : result.changed;
-  const auto is_flaky = [&] {
-    return failing.failures < failing.runs || (goal_ == Goal::pass && own_.failures < own_.runs);
-  };
+  const auto was_flaky = [&] { return failing.failures < failing.runs || is_flaky(); };
   const std::size_t patience = 20 * (goal_ == Goal::pass ? own_.runs / own_.failures : repeat_);
-  while (failing.failures < (is_flaky() ? flaky_failures : steady_failures)) {
+  while (failing.failures < (was_flaky() ? flaky_failures : steady_failures)) {
     if (failing.runs > patience * (failing.failures + 1)) return std::nullopt;
-    const std::size_t first = search::draw(runner_.count(), 2);
-    std::vector<Trial> pair{origin_, origin_};
-    pair[first] = variant;
-    const std::vector<Seen> seen = run(pair, true);
-    const Effect& changed = seen[first].effect;
-    const bool as_before = seen[1 - first].effect.kind == Kind::none;
+    const auto [ours, origins] = run_beside_origin(variant);
+    const Effect& changed = ours.effect;
+    const bool as_before = origins.effect.kind == Kind::none;
     ++result.changed.runs;
     ++result.unchanged.runs;
     if (goal_ == Goal::pass) {
@@ -112,11 +159,12 @@ std::optional<Confirmed> Prober::confirm(const Trial& variant, const Effect& eff
       if (changed != effect) return std::nullopt;
     } else {
       // The origin was hurried too, so its timeout shows only that the machine is busy.
-      if (seen[1 - first].outcome.kind == sandbox::Kind::timeout) return std::nullopt;
-      if (!as_before) throw Error(Fault::interrupt, "it fails by itself in some runs; explore it with --repeat 50");
-      if (changed == effect && ++result.changed.failures == 1) result.failure = seen[first].outcome;
+      if (origins.outcome.kind == sandbox::Kind::timeout) return std::nullopt;
+      if (!as_before) throw FailsByItself();
+      if (changed == effect && ++result.changed.failures == 1) result.failure = ours.outcome;
     }
   }
+  if (effect.failure.is_slowdown) result.slowdown = effect.failure;
   if (result.failure.kind == sandbox::Kind::timeout && !hangs_in_full(variant, result.changed)) return std::nullopt;
   if (goal_ == Goal::failure) Judge(judge_).trace_failing_side(variant, result.failure);
   return result;

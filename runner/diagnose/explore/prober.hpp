@@ -25,16 +25,24 @@ struct Seen {
 struct Confirmed {
   Tally changed;
   Tally unchanged;
-  sandbox::Outcome failure;  // of the changed side, where a failure is sought
+  sandbox::Outcome failure;         // of the changed side, where a failure is sought
+  std::optional<Failure> slowdown;  // if that is what the failure is
 };
 
-// When the budget is spent, or a side that seemed to pass fails by itself, it throws an interrupt that says so.
+// A side that seemed to pass has failed with no change.
+struct FailsByItself : Error {
+  FailsByItself() : Error(Fault::interrupt, "it fails by itself in some runs; explore it with --repeat 500") {}
+};
+
+// When the budget is spent, it throws an interrupt that says so.
 class Prober {
  public:
   // `own` counts the side's runs so far. A variant of a passing side is run up to `repeat` times to see a failure.
   Prober(const Judge& judge, const Manifest& manifest, Trial origin, Tally own, std::size_t repeat);
 
   Goal goal() const { return goal_; }
+  Tally own_runs() const { return own_; }
+  bool is_flaky() const { return goal_ == Goal::pass && own_.failures < own_.runs; }
 
   // What each trial does. Runs one again where once could be luck.
   std::vector<Seen> probe(const std::vector<Trial>& trials);
@@ -42,7 +50,14 @@ class Prober {
   // Lets the variant and the origin take turns. Nothing if the effect does not hold up.
   std::optional<Confirmed> confirm(const Trial& variant, const Effect& effect);
 
+  // For a flaky side: whether it fails with this environment in more runs on end than luck would give.
+  bool keeps_failing(const Environment& environment);
+  // The same beyond doubt, taking turns with the origin. Nothing if a run with this environment does not fail.
+  std::optional<Confirmed> confirm_steady(const Environment& environment);
+
  private:
+  // The variant's run and the origin's, which are made in random order.
+  std::pair<Seen, Seen> run_beside_origin(const Trial& variant);
   std::vector<Seen> run(std::vector<Trial> trials, bool hurried);
   Effect effect_of(const JudgedTrial& judged) const;
   bool hangs_in_full(const Trial& variant, Tally hurried);

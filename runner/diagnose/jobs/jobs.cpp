@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "runner/diagnose/jobs/crash_origin.hpp"
 #include "runner/diagnose/jobs/nodes.hpp"
 #include "runner/diagnose/jobs/replay.hpp"
 #include "runner/formats/record/new_record.hpp"
@@ -69,7 +70,7 @@ void run_trials(Result& result, Resources& resources, const Source& source, cons
   Record& record = result.record;
   require_grants(record.manifest, resources.builder().context().grants);
   if (!record.unconfined) warn_of_doubtful_values(record.manifest.own);
-  pin_sides(resources.builder(), record, job.needs_both_sides || record.manifest.expect.stdout_differs);
+  pin_sides(resources.builder(), record, job.needs_both_sides || record.manifest.expect.compares());
   TrialRunner runner = make_runner(resources, record, plan);
   Judge judge(runner, record.manifest.expect,
               job.earlier != nullptr ? job.earlier->bisect->reference.get<Reference>() : Reference());
@@ -87,6 +88,11 @@ void run_trials(Result& result, Resources& resources, const Source& source, cons
   }
   note_where_they_ran();
   if (job.earlier == nullptr) note_replay(record, source, own);
+  if (!record.outcome || !own.has_started()) return;
+  add_python_stack(record, runner);
+  if (plan.memcheck) add_memcheck(record, runner, resources.builder());
+  if (record.bisect) record.bisect->trials = runner.count();
+  if (record.explore) record.explore->trials = runner.count();
 }
 
 Result recorded(Resources& resources, const Source& source, const TrialPlan& plan, const Job& job) {
@@ -137,7 +143,10 @@ Result run(Resources& resources, const Source& source, const TrialPlan& plan, co
     Record& record = result.record;
     if (choices.repeat) record.repeat.emplace();
     own.repeat(choices.repeat.value_or(1));
-    result.cannot_tell = own.lacks_right_stdout();
+    if (const auto& reason = own.judge().runner().stopped(); reason && !record.outcome)
+      progress::warn("no run was judged: " + *reason);
+    if (!record.failure && !own.measurement().empty()) progress::note("It takes " + own.measurement() + ".");
+    result.cannot_tell = own.lacks_reference();
     // That the good side gives nothing to compare with is the search's to say, and takes no further trial.
     const bool has_nothing_to_compare = result.cannot_tell && !record.failure;
     if ((choices.search && record.failure) || has_nothing_to_compare) {

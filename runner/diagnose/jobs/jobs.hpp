@@ -14,7 +14,7 @@ namespace reprobox::jobs {
 struct Result {
   Record record;
   std::optional<Error> trouble;  // what ended it early, or kept the record from being saved
-  bool cannot_tell = false;      // `differs: stdout` had no good side to compare with
+  bool cannot_tell = false;      // `differs` or `slower` had no good side to compare with
 };
 
 struct RunChoices {

@@ -1,5 +1,6 @@
 #include "runner/diagnose/jobs/replay.hpp"
 
+#include "runner/model/ending.hpp"
 #include "runner/secrets/secrets.hpp"
 #include "runner/trial/evidence/backtrace.hpp"
 #include "runner/trial/failure/failure.hpp"
@@ -25,7 +26,7 @@ std::optional<Replay> compare_outcomes(const Record& again, const Record& first)
   if (!first.outcome || !again.outcome) return std::nullopt;
   const sandbox::Outcome& then = *first.outcome;
   const sandbox::Outcome& now = *again.outcome;
-  Replay replay{first.id, false, outcome_words(then), host_differences(again.host, first.host)};
+  Replay replay{first.id, false, outcome_words(then, first.failure), host_differences(again.host, first.host)};
   if (std::tie(then.kind, then.signal, then.exit) != std::tie(now.kind, now.signal, now.exit)) return replay;
   // `expect` may describe a failure whose words vary.
   const bool both_expected = again.as_expected == true && first.as_expected == true;

@@ -13,6 +13,7 @@ struct TrialPlan {
   Budget budget;
   std::optional<std::size_t> jobs;
   bool on_slurm = false;
+  bool memcheck = false;  // the own side also runs once under Valgrind
   // For a record that runs on this machine's own files:
   bool in_place = false;             // its writes stay
   std::optional<std::string> input;  // a file that each trial reads as its stdin

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runner/model/ending.hpp"
 #include "runner/model/wording.hpp"
 #include "runner/output/report/listings.hpp"
 #include "runner/output/report/sides.hpp"
@@ -26,6 +27,7 @@ std::string failure_words(const Record& record) {
   const sandbox::Outcome& outcome = *record.outcome;
   if (record.failure && record.failure->phase != Phase::script)
     return record.failure->phase == Phase::setup ? "The setup fails" : "A package fails to build";
+  if (is_slowdown(record.failure)) return "Slowdown";
   if (outcome.kind == Kind::timeout) return "Hang";
   if (outcome.kind == Kind::panic) return "Kernel panic";
   if (outcome.kind == Kind::out_of_memory) return "Out of memory";
@@ -41,6 +43,8 @@ std::string title_of(const Record& record) {
     return flips.empty() ? "The script passes" : "The script passes, but fails when " + deltas_in_words(flips[0]);
   }
   const std::string failure = failure_words(record);
+  if (record.explore && !record.explore->triggers.empty())
+    return failure + " at times, and in every run when " + deltas_in_words(record.explore->triggers[0].change);
   const bool has_cause = record.bisect && record.bisect->status == Status::found && !record.bisect->causes.empty();
   if (!has_cause) return failure + (flips.empty() ? "; the cause is not known" : ", with a way round it");
   const Bisection& search = *record.bisect;
@@ -112,6 +116,8 @@ Sections answer_of(const Record& record) {
       for (ChangedFile& change : delta.changes) change.diff.reset();
     });
   }
+  brief.python_stack.clear();
+  if (brief.memcheck && !brief.memcheck->empty()) brief.memcheck.reset();
   Sections search = bisection_sections(brief);
   std::stable_partition(search.begin(), search.end(), std::mem_fn(&Section::is_answer));
   Sections answer = outcome_sections(brief);
@@ -203,6 +209,8 @@ Contents contents_of(const Record& record, const images::Store& store, const Ori
     contents.backtrace = backtrace_of(record.outcome->frames);
     if (!record.outcome->process.empty())
       contents.backtrace.insert(contents.backtrace.begin(), printable_line("Program: " + record.outcome->process));
+    contents.python_stack = printable_lines(join(record.python_stack, "\n"));
+    contents.memcheck = printable_lines(join(record.memcheck.value_or(Strings()), "\n"));
     contents.last_output = last_output_of(record);
   }
   if (record.bisect) {

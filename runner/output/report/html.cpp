@@ -137,6 +137,8 @@ std::string html(const Contents& contents) {
   page += titled("The search", search_pictures(contents));
   page += titled("The two sides", both_sides(contents));
   page += titled("Backtrace", preformatted(contents.backtrace));
+  page += titled("Python stack, innermost first", preformatted(contents.python_stack));
+  page += titled("First invalid access, by Valgrind", preformatted(contents.memcheck));
   page += titled("Last output", preformatted(contents.last_output));
   page += titled("Replay", "<p>" + html_text(contents.replay_intro) + "</p>" + preformatted(contents.replay));
   page += titled("Held equal, and so not tested", bullets(contents.held_equal));

@@ -172,6 +172,8 @@ std::string markdown(const Contents& contents) {
   add({"### The change\n\n", contents.change, Block::Form::diff});
   add({fmt::format("### Mechanism\n\n{}\n\n", mechanism_intro), contents.mechanism, Block::Form::fenced});
   add({"### Backtrace\n\n", contents.backtrace, Block::Form::fenced});
+  add({"### Python stack, innermost first\n\n", contents.python_stack, Block::Form::fenced});
+  add({"### First invalid access, by Valgrind\n\n", contents.memcheck, Block::Form::fenced});
   add({"### Last output\n\n", contents.last_output, Block::Form::fenced});
   add({fmt::format("### Replay\n\n{}\n\n", contents.replay_intro), contents.replay, Block::Form::fenced});
   add(difference_table(contents.differences));

@@ -36,6 +36,8 @@ struct Contents {
   std::string method;  // how this is known
   Sections answer;     // outcome, causes, fix and caveats
   Strings backtrace;
+  Strings python_stack;
+  Strings memcheck;
   Strings mechanism;
   Strings change;  // the lines and hunks that the causes were narrowed to, as a diff
   Strings last_output;

@@ -39,6 +39,13 @@ Section flip_section(const Exploration& found, std::size_t index) {
   return section;
 }
 
+Section trigger_section(const Trigger& trigger) {
+  Section section{"Trigger", flip_lines(trigger.change, false)};
+  section.lines.push_back(fmt::format("fails in {} of {} runs; without it {} of {} fail", trigger.changed.failures,
+                                      trigger.changed.runs, trigger.unchanged.failures, trigger.unchanged.runs));
+  return section;
+}
+
 Section untried_section(const std::vector<Untried>& not_tried) {
   std::map<std::string, Strings> by_reason;
   for (const Untried& untried : not_tried) by_reason[untried.reason].push_back(untried.change);
@@ -56,8 +63,9 @@ Sections exploration_sections(const Record& record) {
   if (!record.explore) return {};
   const Exploration& found = *record.explore;
   Sections sections;
+  std::ranges::transform(found.triggers, std::back_inserter(sections), trigger_section);
   for (std::size_t index = 0; index < found.flips.size(); ++index) sections.push_back(flip_section(found, index));
-  if (found.flips.empty()) sections.push_back({"No flip", {printable_line(found.reason)}});
+  if (found.flips.empty() && found.triggers.empty()) sections.push_back({"No flip", {printable_line(found.reason)}});
   if (!found.no_effect.empty()) sections.push_back({"No effect", {counted(found.no_effect.size(), "change")}});
   if (!found.other_effect.empty()) {
     sections.push_back({"Unresolved", wrapped_names(found.other_effect)});

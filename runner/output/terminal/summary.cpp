@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "runner/model/ending.hpp"
 #include "runner/trial/evidence/backtrace.hpp"
+#include "runner/trial/evidence/memcheck.hpp"
 #include "runner/trial/failure/failure.hpp"
 
 namespace reprobox {
@@ -49,7 +51,16 @@ Section headline(const Record& record) {
             {(record.failure->phase == Phase::setup ? "the setup failed" : "a package failed to build") + counts}};
   }
   if (outcome.kind == Kind::pass && record.bisect && record.bisect->status == Status::baseline_fails) {
-    return {"Unknown", {"it exits 0, but there is no right stdout to compare with"}};
+    return {"Unknown",
+            {fmt::format("it exits 0, but there is no right {} to compare with",
+                         record.manifest.expect.slower ? "time" : "stdout")}};
+  }
+  if (is_slowdown(record.failure)) {
+    Section section{"Slow", {printable_line(record.failure->summary, 200)}};
+    if (record.repeat)
+      section.lines.push_back(
+          fmt::format("too slow in {} of {}", record.repeat->failures, counted(record.repeat->runs, "comparison")));
+    return section;
   }
   switch (outcome.kind) {
     case Kind::pass:
@@ -68,6 +79,42 @@ Section headline(const Record& record) {
       break;
   }
   return {"Error", {"the script did not start: " + printable_line(first_line(outcome.error), 300)}};
+}
+
+// "inner < outer < ...": the innermost few of a stack.
+std::string stack_line(Strings frames) {
+  constexpr std::size_t most_shown = 4;
+  if (frames.size() > most_shown) {
+    frames.resize(most_shown);
+    frames.emplace_back("...");
+  }
+  return printable_line(join(frames, " < "), 300);
+}
+
+Section memcheck_section(const Strings& error) {
+  Section section{"Memcheck"};
+  for (auto line = error.begin(); line != error.end();) {
+    section.lines.push_back(printable_line(*line, 160));
+    Strings frames;
+    for (++line; line != error.end() && line->starts_with(' '); ++line) frames.push_back(trim(*line));
+    if (!frames.empty()) section.lines.push_back("  " + stack_line(frames));
+  }
+  if (error.empty()) section.lines.emplace_back("Valgrind saw no invalid access in one run");
+  return section;
+}
+
+bool points_to_memcheck(const Record& record) {
+  if (record.memcheck) return false;
+  const bool needs_debug_allocator =
+      record.bisect && std::ranges::count(record.bisect->masking, Masking::Sign::debug_allocator, &Masking::sign) > 0;
+  return needs_debug_allocator || evidence::suggests_heap_damage(*record.outcome);
+}
+
+// How many runs `explore` needs to see a failure that came only at times, or nothing if it did not.
+std::optional<std::size_t> runs_for_flake(const Record& record) {
+  if (!record.repeat || record.repeat->failures == 0 || record.repeat->failures == record.repeat->runs)
+    return std::nullopt;
+  return std::max<std::size_t>(20, 5 * record.repeat->runs / record.repeat->failures);
 }
 
 Section replay_section(const Replay& replay) {
@@ -92,12 +139,14 @@ Sections outcome_sections(const Record& record) {
   if (record.as_expected == false) lines.emplace_back("this is not the failure that `expect` describes");
   if (const std::string frames = evidence::backtrace_line(outcome.frames); !frames.empty())
     lines.push_back(printable_line(frames));
+  if (!record.python_stack.empty()) lines.push_back("in Python: " + stack_line(record.python_stack));
   if (!outcome.process.empty()) lines.push_back("in the process " + printable_line(outcome.process, 160));
   const bool is_result = outcome.kind == Kind::pass || outcome.exit == 0;
   const std::string& result = trim(outcome.out).empty() ? outcome.err : outcome.out;
   std::ranges::copy(is_result ? quoted_output(split_lines(last_lines(result, outcome.kind == Kind::pass ? 10 : 5)))
                               : failure_lines(record.failure ? *record.failure : read_failure(outcome)),
                     std::back_inserter(lines));
+  if (record.memcheck) sections.push_back(memcheck_section(*record.memcheck));
   if (record.replay) sections.push_back(replay_section(*record.replay));
   return sections;
 }
@@ -141,8 +190,17 @@ Sections closing_sections(const Record& record) {
   if (record.bisect && record.bisect->stopped) {
     suggest("Go on", "bisect", record.unconfined ? " --allow host" : "");
   } else if (!record.explore && !record.unconfined) {
-    if (record.bisect && record.bisect->causes.empty()) suggest("Explore", "explore");
+    if (const std::optional<std::size_t> runs = runs_for_flake(record)) {
+      suggest("Explore", "explore", fmt::format(" --repeat {}  # looks for what makes it fail every time", *runs));
+    } else if (record.bisect && record.bisect->causes.empty()) {
+      suggest("Explore", "explore");
+    }
     if (!record.bisect && failed) suggest("Search", "bisect");
+  }
+  if (points_to_memcheck(record)) {
+    suggest("Memcheck", record.unconfined ? "bisect" : "run",
+            fmt::format(" --memcheck {}  # this looks like damage to the heap",
+                        record.unconfined ? "--allow host" : "--no-bisect"));
   }
   if (failed) suggest("Paste", "report");
   if (failed && !record.unconfined) suggest("Attach", "pack", " -o bug.tar.gz");

@@ -155,6 +155,9 @@ Findings exchanged_files(const Comparison& runs) {
     const bool is_program = std::ranges::count(runs.bad.programs, now[0]) > 0;
     findings.push_back({fmt::format("it {} {} instead of {}", is_program ? "runs" : "reads", now[0], before[0]), name,
                         weight::exchange - weight::slight_tie, is_program ? weight::tie : runs.ties_of(now[0])});
+    // A file that only shadows the good side's can be taken away to see whether it matters.
+    if (runs.good.missing.contains(now[0]) && !runs.bad.missing.contains(before[0]))
+      findings.back().experiment = {now[0]};
   }
   return findings;
 }

@@ -32,6 +32,8 @@ class Executor {
   virtual void run(std::span<const Trial> trials, const Done& done) = 0;
   // How long run() has waited for a first place to run trials.
   virtual Seconds time_queued() const { return {}; }
+  // Makes run() throw an interrupt once it has waited that long.
+  virtual void limit_time_queued(Seconds /*longest*/) {}
   // The other machines that have run trials.
   virtual std::map<std::string, HostFacts> nodes() const { return {}; }
 };

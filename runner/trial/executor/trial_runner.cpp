@@ -20,16 +20,20 @@ void TrialRunner::run_each(std::span<const Trial> trials, const Executor::Done& 
   trials = trials.first(allowed(wanted));
   if (trials.size() < wanted) ++refusals_;
   if (!clock_) clock_.emplace();
+  if (budget_.time) executor_->limit_time_queued(*budget_.time);
   try {
     interrupt::stop_if_asked();
-    executor_->run(trials, [&](std::size_t index, TrialResult result) {
-      if (result.outcome.kind != sandbox::Kind::error) ++count_;
-      missing_.insert(result.outcome.missing.begin(), result.outcome.missing.end());
-      done(index, std::move(result));
-    });
+    const std::size_t batch = is_serial_ ? 1 : trials.size();
+    for (std::size_t first = 0; first < trials.size(); first += batch) {
+      executor_->run(trials.subspan(first, batch), [&](std::size_t index, TrialResult result) {
+        if (result.outcome.kind != sandbox::Kind::error) ++count_;
+        missing_.insert(result.outcome.missing.begin(), result.outcome.missing.end());
+        done(first + index, std::move(result));
+      });
+    }
   } catch (const Error& error) {
     if (error.fault() != Fault::interrupt) throw;
-    stopped_ = "interrupted";
+    stopped_ = first_line(error.what());
     ++refusals_;
   }
 }

@@ -1,1 +1,1 @@
-reprobox_module(USES runner_model runner_trial_evidence runner_trial_executor runner_trial_failure)
+reprobox_module(USES runner_model runner_search runner_trial_evidence runner_trial_executor runner_trial_failure)

@@ -4,6 +4,7 @@
 #include <csignal>
 
 #include "runner/trial/evidence/backtrace.hpp"
+#include "runner/trial/judge/same_side.hpp"
 #include "sandbox/base/error.hpp"
 
 namespace reprobox {
@@ -11,26 +12,6 @@ namespace {
 
 using sandbox::Kind;
 using sandbox::Outcome;
-
-bool same_side(const Trial& one, const Trial& other) {
-  const bool same_pins = one.pins == other.pins || (one.pins && other.pins && *one.pins == *other.pins);
-  return same_pins && one.environment == other.environment && one.removed == other.removed;
-}
-
-// The user's own code, in which an edit moves the line that an error names.
-bool same_sources(const Environment& one, const Environment& other) {
-  const auto is_source = [](const DeltaId& id) {
-    return id.kind() == DeltaKind::file || id.kind() == DeltaKind::script;
-  };
-  const auto covers = [&](const Environment& these, const Environment& those) {
-    return std::ranges::all_of(these, [&](const auto& entry) {
-      if (!is_source(entry.first)) return true;
-      const auto match = those.find(entry.first);
-      return match != those.end() && match->second == entry.second;
-    });
-  };
-  return covers(one, other) && covers(other, one);
-}
 
 // A shell gives 128 + N for a child that died of signal N. That is no proof, but it is worth more traced runs.
 bool may_be_crash(const Outcome& outcome) {
@@ -45,7 +26,11 @@ std::optional<Crash> crash_in(const Outcome& traced) {
 }  // namespace
 
 Judge::Judge(TrialRunner& runner, Expect expect, const Reference& reference)
-    : runner_(&runner), expect_(std::move(expect)), learnt_(reference), known_(std::exchange(learnt_.evidence, {})) {}
+    : runner_(&runner),
+      expect_(std::move(expect)),
+      criterion_(make_criterion(runner, expect_, reference.right_stdout)),
+      learnt_(reference),
+      known_(std::exchange(learnt_.evidence, {})) {}
 
 Judge Judge::for_another_failure() const {
   return {*runner_,
@@ -64,6 +49,7 @@ Judge Judge::for_tests(Strings tests) const {
 Reference Judge::reference() const {
   Reference reference = learnt_;
   reference.evidence = known_.evidence();
+  reference.right_stdout = criterion_->right_stdout();
   return reference;
 }
 
@@ -74,42 +60,73 @@ std::vector<JudgedTrial> Judge::run(std::vector<Trial> trials, const std::vector
     shortened[i] = wait < std::exchange(trials[i].timeout, wait);
   }
   std::vector<JudgedTrial> all;
-  for (TrialResult& result : runner_->run(trials)) {
-    const std::size_t i = all.size();
-    std::optional<JudgedTrial> judged = judge(trials[i], std::move(result));
-    if (!judged) break;
-    judged->cut_short = shortened[i] && judged->result.outcome.kind == Kind::timeout;
-    all.push_back(std::move(*judged));
+  // A timed run is judged at once, so that the good side's run is its neighbour.
+  const std::size_t batch = criterion_->is_timed() ? 1 : trials.size();
+  for (std::size_t first = 0; first < trials.size() && all.size() == first; first += batch) {
+    for (TrialResult& result : runner_->run(std::span(trials).subspan(first, batch))) {
+      const std::size_t i = all.size();
+      std::optional<JudgedTrial> judged = judge(trials[i], std::move(result));
+      if (!judged) break;
+      judged->cut_short = shortened[i] && judged->result.outcome.kind == Kind::timeout;
+      all.push_back(std::move(*judged));
+    }
   }
   return all;
 }
 
 std::optional<JudgedTrial> Judge::judge(const Trial& trial, TrialResult result) {
   const std::size_t refusals = runner_->refusals();
-  const Verdict verdict = verdict_of(trial, result);
-  if (runner_->refusals() != refusals) return std::nullopt;
-  std::optional<Failure> failure;
-  if (result.outcome.kind != Kind::pass && result.outcome.kind != Kind::error) {
-    failure = known_.describe(result.outcome, result.phase);
+  JudgedTrial judged;
+  if (criterion_->is_timed()) {
+    judged = judge_time(trial, std::move(result));
+  } else {
+    judged.verdict = verdict_of(trial, result);
+    judged.result = std::move(result);
   }
-  return JudgedTrial{verdict, std::move(result), std::move(failure)};
+  if (runner_->refusals() != refusals) return std::nullopt;
+  const Outcome& outcome = judged.result.outcome;
+  if (!judged.failure && outcome.kind != Kind::pass && outcome.kind != Kind::error) {
+    judged.failure = known_.describe(outcome, judged.result.phase);
+  }
+  return judged;
+}
+
+// Only a slowdown is the failure here, and all slowdowns are the same one, whatever they print.
+JudgedTrial Judge::judge_time(const Trial& trial, TrialResult result) {
+  const Kind kind = result.outcome.kind;
+  const bool has_a_time = result.phase == Phase::script && (kind == Kind::pass || kind == Kind::timeout);
+  const std::optional<Assessment> found =
+      has_a_time ? criterion_->assess(trial, result, !known_.is_known()) : std::nullopt;
+  JudgedTrial judged{.result = std::move(result)};
+  if (!found) return judged;
+  judged.measurement = found->measurement;
+  if (!found->is_wrong) {
+    // A timeout that is less than the factor allows says nothing either way.
+    if (kind == Kind::pass) judged.verdict = Verdict::pass;
+    return judged;
+  }
+  if (kind == Kind::pass) judged.result.outcome.kind = Kind::fail;
+  if (!known_.is_known()) known_.learn_failing({.kind = Kind::fail, .exit = 0});
+  judged.verdict = Verdict::fail;
+  judged.failure = Failure{.exit = 0, .is_slowdown = true, .summary = "it takes " + found->measurement};
+  return judged;
 }
 
 bool Judge::passes(const TrialResult& result) const {
   const Outcome& outcome = result.outcome;
   if (outcome.kind != Kind::pass) return false;
-  if (expect_.stdout_differs) return !learnt_.right_stdout || learnt_.right_stdout == outcome.out_sha256;
+  if (expect_.compares()) return !criterion_->looks_wrong(outcome);
   return expect_.exit != 0 || expect_.signal || !meets_expect(outcome);
 }
 
-std::optional<JudgedTrial> Judge::learn_right_stdout(const Trial& trial) {
+std::optional<JudgedTrial> Judge::learn_reference(const Trial& trial) {
   std::optional<TrialResult> result = runner_->run(trial);
   if (!result) return std::nullopt;
   if (result->outcome.kind != Kind::pass) {
     const Failure failure = known_.describe(result->outcome, result->phase);
     return JudgedTrial{Verdict::unresolved, std::move(*result), failure};
   }
-  learnt_.right_stdout = result->outcome.out_sha256;
+  criterion_->learn_reference(trial, result->outcome);
   return JudgedTrial{Verdict::pass, std::move(*result)};
 }
 
@@ -161,7 +178,7 @@ bool Judge::is_the_failure(const Trial& trial, const TrialResult& result) {
 bool Judge::meets_expect(const Outcome& outcome) const {
   if (expect_.timeout && expect_.timeout != (outcome.kind == Kind::timeout)) return false;
   if (expect_.exit && expect_.exit != outcome.exit) return false;
-  if (expect_.stdout_differs && learnt_.right_stdout == outcome.out_sha256) return false;
+  if (!criterion_->admits(outcome)) return false;
   return !expect_.output || !outcome.matched.empty();
 }
 
@@ -182,7 +199,7 @@ bool Judge::has_expected_signal(const Trial& trial, const TrialResult& result) {
 }
 
 Comparison Judge::compare(const Trial& trial, const TrialResult& result) {
-  const bool is_edited = failing_side_ && !same_sources(trial.environment, failing_side_->environment);
+  const bool is_edited = failing_side_ && place_may_move(known_.evidence(), trial, *failing_side_);
   while (true) {
     Comparison comparison = known_.compare(result.outcome, result.phase, is_edited ? Sources::edited : Sources::same);
     if (comparison.likeness != Likeness::needs_run || !learn_from_another_run()) return comparison;

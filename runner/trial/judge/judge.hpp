@@ -9,6 +9,7 @@
 #include "runner/model/expect.hpp"
 #include "runner/trial/executor/trial_runner.hpp"
 #include "runner/trial/failure/known_failure.hpp"
+#include "runner/trial/judge/criterion.hpp"
 
 namespace reprobox {
 
@@ -17,6 +18,7 @@ struct JudgedTrial {
   TrialResult result;
   std::optional<Failure> failure;  // unless it passed or never ran
   bool cut_short = false;          // taken for a hang before its full timeout
+  std::string measurement;         // how long it took beside the good side, if it was timed
 };
 
 // What only a traced run shows of a failure.
@@ -51,9 +53,9 @@ class Judge {
   TrialRunner& runner() const { return *runner_; }
   Reference reference() const;
   bool knows_failure() const { return known_.is_known(); }
-  bool knows_right_stdout() const { return learnt_.right_stdout.has_value(); }
+  const Criterion& criterion() const { return *criterion_; }
   // Whether a run that exits 0 can still be the failure.
-  bool seeks_wrong_result() const { return expect_.stdout_differs || expect_.exit == 0; }
+  bool seeks_wrong_result() const { return expect_.compares() || expect_.exit == 0; }
   // For a reference that was learnt by an earlier command.
   void set_failing_side(Trial trial) { failing_side_ = std::move(trial); }
 
@@ -62,10 +64,11 @@ class Judge {
   std::vector<JudgedTrial> run(std::vector<Trial> trials, const std::vector<bool>& hurried = {});
   // The same for a trial that has run. Nothing if the verdict needs another run, and the runner refuses that.
   std::optional<JudgedTrial> judge(const Trial& trial, TrialResult result);
-  // Whether that verdict will be a pass. It runs no trial, so it may be asked while others run.
+  // Whether that verdict will be a pass, as far as one run tells. It runs no trial, so it may be asked while others
+  // run.
   bool passes(const TrialResult& result) const;
-  // The stdout of this trial, if it passes, is from now on the right one.
-  std::optional<JudgedTrial> learn_right_stdout(const Trial& trial);
+  // Runs the trial and, if it exits 0, makes it the one that the criterion compares others with.
+  std::optional<JudgedTrial> learn_reference(const Trial& trial);
 
   // The runs of the failing side that were made to learn what varies in its output, since the last call.
   std::vector<JudgedTrial> take_extra_runs() { return std::exchange(extra_runs_, {}); }
@@ -86,6 +89,7 @@ class Judge {
   Seconds short_wait(Seconds timeout) const;
 
  private:
+  JudgedTrial judge_time(const Trial& trial, TrialResult result);
   Verdict verdict_of(const Trial& trial, TrialResult& result);
   Verdict verdict_on_tests(const Trial& trial, const TrialResult& result);
   bool is_the_failure(const Trial& trial, const TrialResult& result);
@@ -97,7 +101,8 @@ class Judge {
 
   TrialRunner* runner_;
   Expect expect_;
-  Reference learnt_;  // but for the evidence, which is in `known_`
+  std::shared_ptr<Criterion> criterion_;  // copies of a judge share its reference runs
+  Reference learnt_;                      // but for what `known_` and `criterion_` hold
   KnownFailure known_;
   std::optional<Trial> failing_side_;
   Strings tests_;

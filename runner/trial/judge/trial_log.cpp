@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runner/model/record.hpp"
+#include "runner/model/ending.hpp"
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/progress.hpp"
 
@@ -206,7 +206,7 @@ LoggedTrial logged(const Stage& stage, const std::string& mix, const JudgedTrial
   LoggedTrial trial{stage,
                     mix,
                     judged.verdict,
-                    started ? outcome_words(outcome) : "not built",
+                    started ? outcome_words(outcome, judged.failure) : "not built",
                     outcome.duration,
                     judged.cut_short,
                     judged.result.node,

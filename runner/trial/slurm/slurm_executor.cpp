@@ -70,6 +70,7 @@ class SlurmExecutor final : public Executor {
   }
 
   Seconds time_queued() const override { return pool_ ? pool_->time_queued() : Seconds(); }
+  void limit_time_queued(Seconds longest) override { longest_queued_ = longest; }
   std::map<std::string, HostFacts> nodes() const override { return nodes_; }
 
   void run(std::span<const Trial> trials, const Done& done) override {
@@ -103,7 +104,7 @@ class SlurmExecutor final : public Executor {
     allow_many_descriptors();
     progress::note(fmt::format("Asking Slurm for {}, to run {} at once", counted(reservations_.size(), "worker"),
                                counted(width(), "trial")));
-    return std::make_unique<WorkerPool>(reservations_, supplies_.worker_command(), setup_);
+    return std::make_unique<WorkerPool>(reservations_, supplies_.worker_command(), setup_, longest_queued_);
   }
 
   void deliver(const Done& done, std::size_t index, TrialResult result) {
@@ -119,6 +120,7 @@ class SlurmExecutor final : public Executor {
   WorkerSetup setup_;
   std::shared_ptr<const images::Pins> supplied_;
   std::map<std::string, HostFacts> nodes_;
+  std::optional<Seconds> longest_queued_;
   std::unique_ptr<WorkerPool> pool_;
 };
 

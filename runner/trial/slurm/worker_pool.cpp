@@ -12,6 +12,7 @@ namespace {
 constexpr std::size_t most_losses_of_a_reservation = 3;
 constexpr std::size_t most_losses_of_a_trial = 10;
 constexpr int short_wait_ms = 10;
+constexpr int queue_wait_ms = 200;
 constexpr Seconds time_to_leave{5};
 
 Error why_it_ended(RemoteWorker& worker) {
@@ -30,8 +31,9 @@ Error why_it_ended(RemoteWorker& worker) {
 
 }  // namespace
 
-WorkerPool::WorkerPool(const std::vector<Reservation>& reservations, Strings command, WorkerSetup setup)
-    : command_(std::move(command)), setup_(std::move(setup)) {
+WorkerPool::WorkerPool(const std::vector<Reservation>& reservations, Strings command, WorkerSetup setup,
+                       std::optional<Seconds> longest_queued)
+    : command_(std::move(command)), setup_(std::move(setup)), longest_queued_(longest_queued) {
   for (const Reservation& reservation : reservations)
     members_.push_back({reservation, std::make_unique<RemoteWorker>(reservation, command_, setup_)});
 }
@@ -82,9 +84,13 @@ void WorkerPool::hand_out(std::span<const Trial> trials, std::deque<std::size_t>
 void WorkerPool::wait_for_news() {
   const bool holding = std::ranges::any_of(members_, [](const Member& m) { return m.worker->holds_results(); });
   const bool queued = std::ranges::all_of(members_, [](const Member& m) { return m.worker->node().empty(); });
+  if (queued && longest_queued_ && time_queued_ >= *longest_queued_) {
+    throw Error(Fault::interrupt, fmt::format("stopped at --max-time {}, still waiting in Slurm's queue",
+                                              exact_duration(*longest_queued_)));
+  }
   if (queued) progress::status("Waiting in Slurm's queue; Ctrl-C cancels");
   const Stopwatch stopwatch;
-  wait(holding ? short_wait_ms : -1, interrupt::descriptor());
+  wait(holding ? short_wait_ms : queued && longest_queued_ ? queue_wait_ms : -1, interrupt::descriptor());
   if (queued) {
     time_queued_ += stopwatch.elapsed();
     progress::status("");

@@ -11,8 +11,9 @@ namespace reprobox::slurm {
 
 class WorkerPool {
  public:
-  // `command` starts a worker on a node.
-  WorkerPool(const std::vector<Reservation>& reservations, Strings command, WorkerSetup setup);
+  // `command` starts a worker on a node. After `longest_queued` with no worker, run() throws an interrupt.
+  WorkerPool(const std::vector<Reservation>& reservations, Strings command, WorkerSetup setup,
+             std::optional<Seconds> longest_queued);
   // Leaves no job behind.
   ~WorkerPool();
 
@@ -43,6 +44,7 @@ class WorkerPool {
   // Why reservations were given up. It is told with the next result, since all may yet end for the same reason.
   std::set<std::string> given_up_;
   Seconds time_queued_{};
+  std::optional<Seconds> longest_queued_;
 };
 
 }  // namespace reprobox::slurm
