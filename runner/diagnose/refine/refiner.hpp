@@ -4,12 +4,12 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include <map>
 #include "images/build/builder.hpp"
 #include "images/mix/package_mixer.hpp"
 #include "runner/search/ordered.hpp"

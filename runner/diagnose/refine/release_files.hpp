@@ -7,7 +7,7 @@
 #include <vector>
 
 #include <set>
-#include "images/pins/manager.hpp"
+#include "images/manager/manager.hpp"
 #include "sandbox/spec/spec.hpp"
 
 namespace reprobox {
