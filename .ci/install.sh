@@ -11,7 +11,7 @@ export CMAKE_ARGS=-DREPROBOX_WERROR=OFF
 # Names for Debian 12 and 13 and Ubuntu 24.04. Of A|B, the first that the system offers is taken.
 declare -A apt_groups=(
   [build]='g++ cmake ninja-build ccache pkg-config libseccomp-dev libcap-dev libyaml-cpp-dev nlohmann-json3-dev
-           libboost-dev libcli11-dev libfmt-dev libarchive-dev libssl-dev
+           libboost-dev libcli11-dev libtomlplusplus-dev libfmt-dev libarchive-dev libssl-dev
            libdw-dev libelf-dev libre2-dev zlib1g-dev liblzma-dev libzstd-dev libbz2-dev liblz4-dev libacl1-dev
            libxml2-dev libexpat1-dev libdtl-dev nettle-dev'
   [run]='ca-certificates debian-archive-keyring debootstrap'

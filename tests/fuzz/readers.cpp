@@ -8,6 +8,7 @@
 #include "runner/formats/yaml/parse.hpp"
 #include "runner/intake/import/account.hpp"
 #include "runner/intake/import/draft_manifest.hpp"
+#include "runner/intake/locks/lock_file.hpp"
 #include "runner/output/report/report.hpp"
 #include "runner/output/share/share.hpp"
 #include "sandbox/base/error.hpp"
@@ -68,6 +69,14 @@ void feed_pasted(Desk& /*desk*/, std::string_view bytes) {
   read_back([&] { return yaml::parse(text, "the imported manifest"); });
 }
 
+void feed_tool_lock(Desk& /*desk*/, std::string_view bytes) {
+  const std::optional<locks::LockFile> lock = locks::read_lock_file("old", plain_text(bytes));
+  if (!lock) throw Error(Fault::input, "this is no lock file");
+  for (const locks::Package& package : lock->pip) {
+    if (contains(package.requirement(), "\n")) throw std::logic_error("a package can add a line of its own");
+  }
+}
+
 void feed_lock(Desk& desk, std::string_view bytes) {
   const images::Request request{.os = "debian:bookworm", .arch = "amd64", .specs = {{"apt", {"jq"}}}};
   const images::Lock lock = images::read_lock_file(desk.file("lock.json", bytes), request, request);
@@ -85,11 +94,9 @@ void feed_bundle(Desk& desk, std::string_view bytes) {
 }  // namespace
 
 bool feed(const std::string& reader, std::string_view bytes) {
-  static const std::map<std::string, void (*)(Desk&, std::string_view)> readers{{"manifest", feed_manifest},
-                                                                                {"pasted", feed_pasted},
-                                                                                {"lock", feed_lock},
-                                                                                {"record", feed_record},
-                                                                                {"bundle", feed_bundle}};
+  static const std::map<std::string, void (*)(Desk&, std::string_view)> readers{
+      {"manifest", feed_manifest},   {"pasted", feed_pasted}, {"lock", feed_lock},
+      {"tool_lock", feed_tool_lock}, {"record", feed_record}, {"bundle", feed_bundle}};
   static Desk desk;
   try {
     readers.at(reader)(desk, bytes);

@@ -19,7 +19,8 @@ TEST_P(FuzzSeeds, AreAcceptedOrRefusedCleanly) {
   EXPECT_FALSE(feed(GetParam(), ""));
 }
 
-INSTANTIATE_TEST_SUITE_P(Readers, FuzzSeeds, testing::Values("manifest", "pasted", "lock", "record", "bundle"),
+INSTANTIATE_TEST_SUITE_P(Readers, FuzzSeeds,
+                         testing::Values("manifest", "pasted", "lock", "tool_lock", "record", "bundle"),
                          [](const auto& reader) { return reader.param; });
 
 }  // namespace

@@ -71,6 +71,32 @@ Steps:
   EXPECT_EQ(Imported("dependencies: [python=3.9, 'a>1,<2']").specs("conda"), "python=3.9 a>1,<2");
 }
 
+TEST(ImportConda, SaysThatATopLevelPipListIsLeftOut) {
+  for (const std::string list : {"\n  - six==1.16.0\n", " [six==1.16.0]\n"}) {
+    Imported it("```yaml\ndependencies:\n  - python=3.11\npip:" + list + "```\n");
+    EXPECT_EQ(it.specs("conda") + it.specs("pip"), "python=3.11");
+    EXPECT_THAT(it.left_out(), AllOf(HasSubstr("conda ignores a `pip` list"), HasSubstr("six==1.16.0")));
+  }
+}
+
+TEST(ImportShell, DropsTheCommentsOfADotEnvFileButNothingThatEnvPrinted) {
+  EXPECT_EQ(
+      Imported("DEBUG=true # dev only\nA=\"x # y\" # z\nB=#fff\nC= # none # yet\nexport D=1\t# one\n").settings("env"),
+      Json({{"DEBUG", "true"}, {"A", "x # y"}, {"B", "#fff"}, {"C", ""}, {"D", "1"}}));
+  EXPECT_EQ(Imported("DEBUG=true # dev only").settings("env"), Json({{"DEBUG", "true"}}));
+  EXPECT_EQ(Imported("$ env\nTITLE=issue #5\n").settings("env"), Json({{"TITLE", "issue #5"}}));
+}
+
+TEST(ImportPip, RefusesMorePinsThanTheLimit) {
+  std::string pins;
+  for (int i = 0; i <= 10'000; ++i) pins += fmt::format("p{}==1.0\n", i);
+  EXPECT_THAT(
+      [&] {
+        read_texts({{"r.md", pins}});
+      },
+      testing::ThrowsMessage<Error>(HasSubstr("r.md:10001: more than the limit of 10000")));
+}
+
 TEST(ImportPip, ReadsAFreezeAndNamesWhatCannotBeInstalled) {
   Imported it(
       "PyYAML==6.0\npytz==2024\n-e git+https://example.invalid/a#egg=a\nb @ file:///croot/b_1/work\n"

@@ -14,6 +14,9 @@ struct Imported {
   }
 
   std::string specs(const std::string& manager) { return join(draft.own.specs[manager], " "); }
+  std::string good_specs(const std::string& manager) {
+    return draft.baseline ? join(draft.baseline->specs[manager], " ") : "none";
+  }
   Json settings(const std::string& kind) { return draft.own.settings[kind]; }
   std::string notes() const { return join(draft.notes, "\n"); }
   std::string read() { return join(what_was_read(entries, redactor), "\n"); }

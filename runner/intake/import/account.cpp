@@ -33,12 +33,15 @@ std::string summary_of(const Entries& list) {
   std::set<std::string> values;
   for (const Entry* entry : list) {
     if (!entry->left_out.empty()) continue;
+    if (!entry->steps.empty()) counts["step"] += entry->steps.size();
     for (const Fact& fact : entry->facts) {
-      if (!fact.key.empty()) {
+      if (fact.earlier && !fact.key.empty()) {
+        ++counts["other version"];
+      } else if (!fact.key.empty()) {
         const bool is_setting = fact.kind == "limits" || fact.kind == "system";
         ++counts[fact.kind == "env" ? "variable" : is_setting ? "setting" : fact.kind + " package"];
       } else if (fact.kind != "prefix") {
-        values.insert((fact.kind == "python" ? "Python " : "") + fact.value);
+        values.insert((fact.kind.starts_with("python") ? "Python " : "") + fact.value);
       }
     }
   }

@@ -3,17 +3,24 @@
 #include <algorithm>
 #include <functional>
 #include <set>
+#include <tuple>
 
 #include "images/build/ecosystems.hpp"
+#include "runner/intake/import/forms.hpp"
+#include "runner/intake/import/installs.hpp"
 
 namespace reprobox::pasted {
 namespace {
 
+using Listed = std::vector<std::pair<Entry*, const Fact*>>;
 using FactFilter = std::function<bool(const Entry&, const Fact&)>;
 
 // Package names may differ in spelling, and one list may give builds where the other does not.
 bool agree(const Fact& one, const Fact& other) {
   const bool is_package = images::find_ecosystem(one.kind) != nullptr;
+  if (one.kind == "python") {
+    return (one.value + ".").starts_with(other.value + ".") || (other.value + ".").starts_with(one.value + ".");
+  }
   if (!is_package) return one.value == other.value || one.kind == "other os";
   const auto after_name = [](const Fact& fact) {
     return fact.value.substr(std::min(fact.value.find_first_of("=<>!~ "), fact.value.size())) + "=";
@@ -21,42 +28,86 @@ bool agree(const Fact& one, const Fact& other) {
   return after_name(one).starts_with(after_name(other)) || after_name(other).starts_with(after_name(one));
 }
 
-// An environment.yml says what was asked for, and so yields to a list of what was installed.
-bool yields(const Entry& entry, const Fact& fact) { return fact.hinted || entry.form == "environment.yml"; }
+// From the firmest word to the weakest. An environment.yml says what was asked for, and a log what was installed at
+// some time, so both yield to a list of what is installed.
+enum class Standing { listed, logged, hinted, in_a_path, in_a_sentence };
+
+Standing standing_of(const Entry& entry, const Fact& fact) {
+  if (entry.form == form::sentence) return Standing::in_a_sentence;
+  if (entry.form == form::path) return Standing::in_a_path;
+  if (fact.hinted || entry.form == form::environment_file || entry.form == form::script_metadata)
+    return Standing::hinted;
+  return entry.form == form::install_log ? Standing::logged : Standing::listed;
+}
 
 bool contradicts(const Choice& choice, const Fact& fact) {
   const Fact* known = choice.find(fact.kind, fact.key);
   return known != nullptr && !agree(*known, fact);
 }
 
-void add_list(Choice& choice, const std::vector<std::pair<Entry*, const Fact*>>& list, bool yielding, bool marks) {
-  const bool is_rival = !yielding && std::ranges::any_of(list, [&](const auto& item) {
-    return item.second->kind != "env" && !item.second->key.empty() && contradicts(choice, *item.second);
-  });
+void replace_fact(Choice& choice, const Fact* known, Entry* entry, const Fact* fact) {
+  *std::ranges::find(choice.facts, known, &Listed::value_type::second) = {entry, fact};
+  choice.by_key[{fact->kind, fact->key}] = fact;
+}
+
+void add_list(Choice& choice, const Listed& list, bool marks) {
   for (const auto& [entry, fact] : list) {
-    const bool clashes = contradicts(choice, *fact);
-    if (is_rival) {
-      if (marks) entry->left_out = "a second list, which contradicts the first; import it by itself and bisect the two";
-    } else if (choice.by_key.try_emplace({fact->kind, fact->key}, fact).second) {
+    const Fact* known = choice.find(fact->kind, fact->key);
+    if (known == nullptr) {
+      choice.by_key[{fact->kind, fact->key}] = fact;
       choice.facts.emplace_back(entry, fact);
-    } else if (clashes && marks && fact == entry->facts.data()) {
-      entry->left_out = "another line says otherwise";
+    } else if (!agree(*known, *fact)) {
+      if (marks && entry->facts.size() - std::ranges::count(entry->facts, true, &Fact::hinted) <= 1 &&
+          fact == entry->facts.data()) {
+        entry->left_out = "another line says otherwise";
+      }
+    } else if (fact->kind == "python" && fact->value.size() > known->value.size()) {
+      replace_fact(choice, known, entry, fact);
     }
   }
 }
 
 Choice choose(std::vector<Entry>& entries, const FactFilter& wanted, bool marks) {
+  // Among equals, a list that is said to fail comes first.
+  std::map<std::tuple<Standing, bool, std::size_t>, Listed> lists;
+  for (Entry& entry : entries) {
+    for (const Fact& fact : entry.facts) {
+      if (fact.earlier || !wanted(entry, fact)) continue;
+      lists[{standing_of(entry, fact), entry.label != Label::fails, entry.list}].emplace_back(&entry, &fact);
+    }
+  }
   Choice choice;
-  for (const bool yielding : {false, true}) {
-    std::map<std::size_t, std::vector<std::pair<Entry*, const Fact*>>> lists;
-    for (Entry& entry : entries) {
-      for (const Fact& fact : entry.facts) {
-        if (yields(entry, fact) == yielding && wanted(entry, fact)) lists[entry.list].emplace_back(&entry, &fact);
+  std::map<Standing, Choice> by_standing;
+  for (const auto& [order, list] : lists) {
+    const Standing standing = std::get<0>(order);
+    Choice& peers = by_standing[standing];
+    const bool is_rival =
+        standing <= Standing::logged && std::ranges::any_of(list, [&](const auto& item) {
+          return item.second->kind != "env" && !item.second->key.empty() && contradicts(peers, *item.second);
+        });
+    if (!is_rival) {
+      add_list(peers, list, false);
+      add_list(choice, list, marks);
+    } else if (marks) {
+      for (const auto& [entry, fact] : list) {
+        entry->left_out = "a second list, which contradicts the first; import it by itself and bisect the two";
       }
     }
-    for (const auto& [number, list] : lists) add_list(choice, list, yielding, marks);
   }
   return choice;
+}
+
+// The failing side with the earlier versions in place of its own, if there are any.
+std::optional<Choice> amended(const Choice& failing, std::vector<Entry>& entries) {
+  Choice working = failing;
+  for (Entry& entry : entries) {
+    for (const Fact& fact : entry.facts) {
+      const Fact* known = working.find(fact.kind, fact.key);
+      if (fact.earlier && known != nullptr && !known->earlier && !agree(*known, fact))
+        replace_fact(working, known, &entry, &fact);
+    }
+  }
+  return working.facts == failing.facts ? std::nullopt : std::optional(working);
 }
 
 std::set<std::string> kinds_in(const Choice& choice) {
@@ -78,6 +129,7 @@ std::string Choice::value(const std::string& kind, const std::string& key) const
 }
 
 std::pair<Choice, std::optional<Choice>> choose_facts(std::vector<Entry>& entries) {
+  settle_installs(entries);
   const auto labelled = [&](const std::function<bool(Label)>& test) {
     return choose(
         entries, [&](const Entry& entry, const Fact&) { return test(entry.label); }, false);
@@ -97,9 +149,9 @@ std::pair<Choice, std::optional<Choice>> choose_facts(std::vector<Entry>& entrie
     });
   };
   if (!sets_apart(working, rest) && !sets_apart(rest, working)) {
-    return {choose(
-                entries, [](const Entry&, const Fact&) { return true; }, true),
-            std::nullopt};
+    const Choice all = choose(
+        entries, [](const Entry&, const Fact&) { return true; }, true);
+    return {all, amended(all, entries)};
   }
   // What only one side's text speaks of holds for both.
   const FactFilter own = [&](const Entry& entry, const Fact& fact) {

@@ -13,16 +13,6 @@ std::string other_channel(const std::string& channel) {
   return channel.ends_with("pkgs/main") ? "defaults" : channel;
 }
 
-bool take_conda_package(Cursor& cursor, std::string_view form, const std::string& name, const std::string& version,
-                        const std::string& build, const std::string& channel) {
-  if (channel == "<develop>" || build == "dev_0") return cursor.leave_out(form, "an editable install");
-  if (channel == "pypi" || build == "pypi_0" || build == "<pip>") {
-    return take_requirement(cursor, form, name + "==" + version);
-  }
-  const std::string spec = fmt::format("{}={}{}{}", to_lower(name), version, build.empty() ? "" : "=", build);
-  return cursor.found(form, {"conda", to_lower(name), spec, other_channel(channel), false});
-}
-
 bool read_conda_heading(Cursor& cursor) {
   static const RE2 columns(R"((?i)#?\s*Name\s+Version\s+Build(\s+Channel)?)");
   static const RE2 location(R"((?i)(?:# packages in environment at|List of packages in environment:) "?(.*?)[":]*)");
@@ -67,19 +57,6 @@ bool read_conda_row(Cursor& cursor) {
   return take_conda_package(cursor, form::conda_list, name, version, build, channel);
 }
 
-bool take_conda_spec(Cursor& cursor, const std::string& text) {
-  static const RE2 spec(R"((?:(\S+)::)?(\w[\w.+-]*)(\s*[=<>!~]=?\s*[\w*][\w\s.*+!,|<>=~-]*|\s+\d[\w\s.*]*|))");
-  static const RE2 exact(R"(==?([\w.+!]+)=([\w.+]+))");
-  std::string channel, name, rest, version, build;
-  if (!RE2::FullMatch(text, spec, &channel, &name, &rest))
-    return cursor.leave_out(form::environment_file, "not a conda spec");
-  if (RE2::FullMatch(rest, exact, &version, &build)) {
-    return take_conda_package(cursor, form::environment_file, name, version, build, channel);
-  }
-  return cursor.found(form::environment_file,
-                      {"conda", to_lower(name), to_lower(name) + rest, other_channel(channel), false});
-}
-
 std::string yaml_value(std::string text) {
   static const RE2 comment(R"(\s+#.*)");
   static const RE2 quoted(R"re(^(?:"(.*)"|'(.*)')$)re");
@@ -95,6 +72,9 @@ bool take_item(Cursor& cursor, const std::string& item) {
     state.pip_indent = cursor.line().indent;
     return cursor.heading(form::environment_file);
   }
+  if (state.section == "pip") {
+    return cursor.leave_out(form::environment_file, "conda ignores a `pip` list that is not among the `dependencies`");
+  }
   if (state.section == "channels") {
     if (other_channel(item).empty() || item == "nodefaults") return cursor.heading(form::environment_file);
     return cursor.leave_out(form::environment_file, "a channel other than conda-forge");
@@ -102,17 +82,19 @@ bool take_item(Cursor& cursor, const std::string& item) {
   // Mail and chat programs eat indentation, and then == tells pip's lines from conda's.
   const bool for_pip =
       state.pip_indent != std::string::npos && (cursor.line().indent > state.pip_indent || contains(item, "=="));
-  return for_pip ? take_requirement(cursor, form::environment_file, item) : take_conda_spec(cursor, item);
+  return for_pip ? take_requirement(cursor, form::environment_file, item)
+                 : take_conda_spec(cursor, form::environment_file, item);
 }
 
 bool read_environment_key(Cursor& cursor) {
-  static const RE2 key(R"((name|channels|dependencies|variables|prefix):\s*(.*))");
+  static const RE2 key(R"((name|channels|dependencies|variables|prefix|pip):\s*(.*))");
   static const RE2 flow_item(R"re(\s*("[^"]*"|'[^']*'|[^,\[\]]+)\s*[,\]])re");
   std::string name, value;
   if (!RE2::FullMatch(cursor.text(), key, &name, &value)) return false;
   const bool starts_file = name == "name" ? RE2::PartialMatch(cursor.near(1), "^(channels|dependencies):")
                                           : name == "dependencies" || name == "channels";
   if (!starts_file && !cursor.in(form::environment_file)) return false;
+  if (name == "pip" && !value.empty() && !value.starts_with('[') && !value.starts_with('#')) return false;
   cursor.state.section = name;
   cursor.state.pip_indent = std::string::npos;
   if (name == "prefix") return cursor.found(form::environment_file, {"prefix", "", yaml_value(value), "", false});
@@ -125,6 +107,27 @@ bool read_environment_key(Cursor& cursor) {
 }
 
 }  // namespace
+
+bool take_conda_spec(Cursor& cursor, std::string_view form, const std::string& text) {
+  static const RE2 spec(R"((?:(\S+)::)?(\w[\w.+-]*)(\s*[=<>!~]=?\s*[\w*][\w\s.*+!,|<>=~-]*|\s+\d[\w\s.*]*|))");
+  static const RE2 exact(R"(==?([\w.+!]+)=([\w.+]+))");
+  std::string channel, name, rest, version, build;
+  if (!RE2::FullMatch(text, spec, &channel, &name, &rest)) return cursor.leave_out(form, "not a conda spec");
+  if (RE2::FullMatch(rest, exact, &version, &build)) {
+    return take_conda_package(cursor, form, name, version, build, channel);
+  }
+  return cursor.found(form, {"conda", to_lower(name), to_lower(name) + rest, other_channel(channel), false});
+}
+
+bool take_conda_package(Cursor& cursor, std::string_view form, const std::string& name, const std::string& version,
+                        const std::string& build, const std::string& channel) {
+  if (channel == "<develop>" || build == "dev_0") return cursor.leave_out(form, "an editable install");
+  if (channel == "pypi" || build == "pypi_0" || build == "<pip>") {
+    return take_requirement(cursor, form, name + "==" + version);
+  }
+  const std::string spec = fmt::format("{}={}{}{}", to_lower(name), version, build.empty() ? "" : "=", build);
+  return cursor.found(form, {"conda", to_lower(name), spec, other_channel(channel), false});
+}
 
 void add_platform(Entry& entry, const std::string& platform) {
   if (platform.starts_with("osx") || platform.starts_with("win")) {
@@ -164,8 +167,8 @@ bool read_environment_file(Cursor& cursor) {
   if (section == "variables" && cursor.line().indent > 0 && RE2::FullMatch(cursor.text(), variable, &name, &value)) {
     return cursor.found(form::environment_file, {"env", name, yaml_value(value), "", false});
   }
-  return (section == "dependencies" || section == "channels") && RE2::FullMatch(cursor.text(), item, &value) &&
-         take_item(cursor, yaml_value(value));
+  return (section == "dependencies" || section == "channels" || section == "pip") &&
+         RE2::FullMatch(cursor.text(), item, &value) && take_item(cursor, yaml_value(value));
 }
 
 }  // namespace reprobox::pasted

@@ -6,7 +6,9 @@
 #include <algorithm>
 
 #include "images/build/ecosystems.hpp"
+#include "images/pip/version.hpp"
 #include "runner/intake/import/choice.hpp"
+#include "runner/intake/import/forms.hpp"
 #include "runner/intake/import/releases.hpp"
 
 namespace reprobox::pasted {
@@ -37,6 +39,18 @@ bool is_bound_to_its_system(const std::string& name) {
   return RE2::FullMatch(name, names);
 }
 
+// For the specifiers of requires-python.
+bool is_within(const std::string& version, const std::string& range) {
+  return std::ranges::all_of(split(range, ", "), [&](const std::string& specifier) {
+    std::string test, bound, wildcard;
+    if (!RE2::FullMatch(specifier, R"(([<>=!~]=?)(\d+(?:\.\d+)*)(\.\*)?)", &test, &bound, &wildcard)) return false;
+    const int order = images::pip::compare_versions(version, bound);
+    if (test == "~=") return order >= 0 && version.starts_with(bound.substr(0, bound.rfind('.') + 1));
+    if (test == "==" || test == "!=") return (version + ".").starts_with(bound + ".") == (test == "==");
+    return order == 0 ? test.ends_with('=') : (order > 0) == test.starts_with('>');
+  });
+}
+
 class SideMaker {
  public:
   SideMaker(const Choice& choice, Strings& notes) : choice_(choice), notes_(notes), foreign_(foreign_system(choice)) {}
@@ -50,6 +64,7 @@ class SideMaker {
       if (!why.empty()) entry->left_out = why;
     }
     choose_python();
+    side_.as_of = choice_.value("as_of");
     for (const auto& [channel, count] : channels_) {
       note(
           fmt::format("{} came from the channel {}, which is not used. Add the conda spec \"--channel {}\" and run "
@@ -127,6 +142,7 @@ class SideMaker {
   void choose_python() {
     const std::string version = choice_.value("python");
     if (choice_.find("conda", "python") != nullptr) return;
+    if (version.empty() && !choice_.value("pythons").empty()) return choose_python_within(choice_.value("pythons"));
     if (version.empty()) {
       if (side_.specs.contains("pip")) note("No Python version is given, so the pip packages get the OS's.");
       return;
@@ -140,12 +156,49 @@ class SideMaker {
     if (!from_os) note(fmt::format("Python {} is not that of {}, so it comes from conda.", version, side_.os));
   }
 
+  void choose_python_within(const std::string& range) {
+    const auto* release = std::ranges::find(known_releases, side_.os, &Release::os);
+    const bool from_os = release != known_releases.end() && is_within(std::string(release->python), range);
+    side_.specs[from_os ? "apt" : "conda"].push_back(from_os ? "python3" : "python" + range);
+  }
+
   const Choice& choice_;
   Strings& notes_;
   std::string foreign_;
   std::map<std::string, std::size_t> channels_;
   DraftSide side_;
 };
+
+std::string source_of_baseline(const Choice& working) {
+  const auto amendment = std::ranges::find_if(working.facts, [](const auto& item) { return item.second->earlier; });
+  const auto listing =
+      std::ranges::find_if(working.facts, [](const auto& item) { return item.first->label == Label::works; });
+  if (amendment == working.facts.end() && listing == working.facts.end()) return "The report lists two environments.";
+  const Entry& entry = *(amendment != working.facts.end() ? amendment : listing)->first;
+  const std::string place = fmt::format("{}:{}", fs::path(entry.file).filename().native(), entry.line);
+  if (amendment == working.facts.end()) {
+    return fmt::format("The report lists two environments. The one that it says works, from {}, is the baseline.",
+                       place);
+  }
+  if (entry.form == form::sentence || entry.label == Label::works) {
+    return fmt::format("The baseline is the same with the versions that the report says work, from {}.", place);
+  }
+  return fmt::format("The log replaces packages, from {}. The versions from before are taken for the baseline.", place);
+}
+
+// A sentence whose versions served neither side is text like any other.
+void forget_idle_sentences(std::vector<Entry>& entries, const Choice& own, const std::optional<Choice>& working) {
+  const auto serves = [](const Choice& choice, const Fact& fact) { return choice.find(fact.kind, fact.key) == &fact; };
+  for (Entry& entry : entries) {
+    if (entry.form != form::sentence) continue;
+    std::vector<Fact> used;
+    for (const Fact& fact : entry.facts) {
+      if (serves(own, fact) || (working && serves(*working, fact))) used.push_back(fact);
+    }
+    if (used.empty()) entry = {.file = entry.file, .line = entry.line, .text = entry.text};
+    entry.facts = std::move(used);
+  }
+}
 
 }  // namespace
 
@@ -155,12 +208,9 @@ Draft make_draft(std::vector<Entry>& entries) {
   draft.own = SideMaker(own, draft.notes).make();
   if (working) {
     draft.baseline = SideMaker(*working, draft.notes).make();
-    const Entry& first = *std::ranges::find_if(
-        entries, [](const Entry& entry) { return entry.label == Label::works && !entry.facts.empty(); });
-    draft.notes.push_back(
-        fmt::format("The report lists two environments. The one that it says works, from {}:{}, is the baseline.",
-                    fs::path(first.file).filename().native(), first.line));
+    draft.notes.push_back(source_of_baseline(*working));
   }
+  forget_idle_sentences(entries, own, working);
   return draft;
 }
 

@@ -15,6 +15,7 @@ struct DraftSide {
   std::map<std::string, Strings> specs;                                // by manager
   std::map<std::string, std::map<std::string, std::string>> settings;  // env, limits and system
   std::map<std::string, std::string> remarks;                          // by spec
+  std::string as_of;
   Strings dropped;  // a sentence for each spec that no archive serves
 };
 

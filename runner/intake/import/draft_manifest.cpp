@@ -19,6 +19,7 @@ Json side_json(const DraftSide& side) {
   document["os"] = side.os;
   if (!side.arch.empty()) document["arch"] = side.arch;
   if (!side.specs.empty()) document["packages"] = side.specs;
+  if (!side.as_of.empty()) document["packages"]["as_of"] = side.as_of;
   return document;
 }
 

@@ -7,16 +7,22 @@
 namespace reprobox::pasted {
 namespace {
 
-void drop_wrapping(std::string& text) {
+// Sets what the wrapping says of the line.
+void drop_wrapping(std::string& text, bool keeps_quoting, Line& line) {
   static const RE2 colour(R"(\x1b\[[0-9;?]*[A-Za-z]|[\x{feff}\x{200b}])");
   static const RE2 wide_space(R"([\x{a0}\x{2000}-\x{200a}\x{202f}]|&nbsp;)");
   static const RE2 quote(R"(^(?: {0,3}>(?: |$)| {0,3}>>?(?: |$))+|^>([\w#-]))");
-  static const RE2 log_prefix(R"(^(?:\d{4}-\d\d-\d\dT[\d:.]+Z|#\d+ \d+\.\d+|\[conda\]|\[pip3?\]) ?)");
+  static const RE2 log_prefix(
+      R"(^(?:(?:[^\t]*\t[^\t]*\t)?\[?\d{4}-\d\d-\d\dT[\d:.]+Z\]?(?: \d\d[OE]\+?)?|#\d+ \d+\.\d+) ?)");
+  static const RE2 list_prefix(R"(^\[(?:conda|pip3?)\] ?)");
   static const RE2 tag(R"((?i)</?(?:details|summary|pre|code|br|p|b|strong)(?:\s[^<>]*|/)?>)");
   RE2::GlobalReplace(&text, colour, "");
   RE2::GlobalReplace(&text, wide_space, " ");
+  const std::string quoted = text;
   RE2::Replace(&text, quote, "\\1");
-  RE2::Replace(&text, log_prefix, "");
+  line.logged = RE2::Replace(&text, log_prefix, "");
+  line.verbatim = keeps_quoting && !line.logged ? quoted : text;
+  RE2::Replace(&text, list_prefix, "");
   RE2::GlobalReplace(&text, tag, "");
 }
 
@@ -49,13 +55,24 @@ std::vector<Line> clean_lines(std::string_view text) {
   std::vector<Line> lines;
   bool fenced = false;
   bool code = false;
+  bool fence_is_quoted = false;
+  std::string fence_language;
   for (std::string raw : split_lines(text)) {
     const bool blank = trim(raw).empty();
-    drop_wrapping(raw);
-    Line& line = lines.emplace_back(Line{Line::Kind::text, trim(raw), raw.find_first_not_of(" \t"), fenced});
+    const bool is_quoted = raw.starts_with('>');
+    Line& line = lines.emplace_back(Line{.fenced = fenced, .language = fence_language});
+    drop_wrapping(raw, fenced && !fence_is_quoted, line);
+    line.text = trim(raw);
+    line.indent = raw.find_first_not_of(" \t");
+    if (line.text.starts_with("##[group]") || line.text == "##[endgroup]") {
+      line.kind = Line::Kind::markup;
+      continue;
+    }
     if (std::string name; RE2::FullMatch(line.text, fence, &name) && name.size() < 16 && !contains(line.text, "==")) {
       fenced = !fenced;
       code = fenced && RE2::FullMatch(name, language);
+      fence_language = fenced ? to_lower(name) : "";
+      fence_is_quoted = is_quoted;
       line.kind = Line::Kind::markup;
       continue;
     }
@@ -63,6 +80,7 @@ std::vector<Line> clean_lines(std::string_view text) {
     if (line.text.starts_with("```") != line.text.ends_with("```")) {
       fenced = line.text.starts_with("```");
       line.text = trim(replace_all(line.text, "```", ""));
+      line.verbatim = replace_all(line.verbatim, "```", "");
     }
     if (!line.fenced) drop_markdown(line.text);
     if (line.text.empty()) {

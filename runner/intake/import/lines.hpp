@@ -19,6 +19,9 @@ struct Line {
   std::string text;  // without indentation
   std::size_t indent = 0;
   bool fenced = false;
+  bool logged = false;   // it had a CI log's prefix, so its words are not the reporter's
+  std::string verbatim;  // as pasted, less a mail's quoting
+  std::string language;  // that its fence names, in lower case
 };
 
 // One for each line of the plain_text().

@@ -1,7 +1,8 @@
-// pip freeze and pip list.
+// pip freeze, pip list, and the inline metadata of a script.
 #include <re2/re2.h>
 
 #include "images/pip/line.hpp"
+#include "runner/formats/toml/toml.hpp"
 #include "runner/intake/import/forms.hpp"
 #include "sandbox/base/error.hpp"
 
@@ -35,6 +36,13 @@ bool take_requirement(Cursor& cursor, std::string_view form, const std::string& 
     return cursor.leave_out(form, "not a requirement that pip would read");
   }
   const std::string name = pip::normal_name(requirement.name);
+  if (name == "python") {
+    std::string version;
+    if (RE2::FullMatch(requirement.specifiers, R"(==(\d\.\d+(?:\.\d+)?)(?:\.\*)?)", &version)) {
+      return cursor.found(form, {"python", "", version, "", false});
+    }
+    return cursor.found(form, {"pythons", "", requirement.specifiers, "", false});
+  }
   if (name == "pkg-resources") return cursor.leave_out(form, "a part of Debian's pip that no index has");
   if (!requirement.location.empty() && (name.empty() || !pip::is_web_address(requirement.location))) {
     const bool from_conda = RE2::PartialMatch(requirement.location, "/work(/|$)|/croot/|conda");
@@ -58,6 +66,33 @@ bool read_pip_freeze(Cursor& cursor) {
   const bool fits = RE2::FullMatch(text, option) || (!assigns && RE2::FullMatch(text, loose)) ||
                     (amid && RE2::FullMatch(text, bare_name));
   return fits && take_requirement(cursor, form::pip_freeze, text);
+}
+
+bool read_script_metadata(Cursor& cursor) {
+  if (cursor.text() != "# /// script") return false;
+  std::string block(cursor.at, '\n');  // so that an error names the report's line
+  std::size_t end = cursor.at;
+  for (; end < cursor.lines.size() && (cursor.lines[end].text.starts_with('#') || cursor.lines[end].text.empty());
+       ++end) {
+    if (!cursor.lines[end].text.empty()) block += trim(cursor.lines[end].verbatim) + "\n";
+    if (cursor.lines[end].text == "# ///") break;
+  }
+  const Json metadata = script_metadata(block, cursor.entry.file).value_or(Json::object());
+  cursor.at = std::min(end, cursor.lines.size() - 1);
+  try {
+    for (const std::string& line : metadata.value("dependencies", Strings())) {
+      take_requirement(cursor, form::script_metadata, line);
+    }
+    const std::string pythons = metadata.value("requires-python", "");
+    if (!pythons.empty()) take_requirement(cursor, form::script_metadata, "python" + pythons);
+    const std::string day = metadata.value(Json::json_pointer("/tool/uv/exclude-newer"), "").substr(0, 10);
+    if (RE2::FullMatch(day, R"(\d{4}-\d\d-\d\d)")) cursor.found(form::script_metadata, {"as_of", "", day, "", false});
+  } catch (const Json::exception&) {
+    throw Error(Fault::input,
+                fmt::format("{}:{}: this metadata has a value of the wrong type", cursor.entry.file, cursor.entry.line),
+                "`dependencies` is a list of strings, and `requires-python` a string.");
+  }
+  return cursor.heading(form::script_metadata);
 }
 
 bool read_pip_list(Cursor& cursor) {

@@ -4,11 +4,16 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "runner/intake/import/forms.hpp"
+#include "runner/intake/import/labels.hpp"
+#include "sandbox/base/error.hpp"
 
 namespace reprobox::pasted {
 namespace {
+
+constexpr std::size_t most_of_a_kind = 10'000;
 
 std::string_view form_of_command(const std::string& command) {
   constexpr std::array<std::pair<const char*, std::string_view>, 9> forms{{
@@ -28,70 +33,44 @@ std::string_view form_of_command(const std::string& command) {
   return "";
 }
 
-// The last such word counts: "it worked last week, and now crashes with:".
-Label label_in(const std::string& text) {
-  static const RE2 word(
-      R"((?i)\b(?:(not?|nothing|none|never|doesn.?t|didn.?t|isn.?t|can.?t|cannot|without|no longer|non|stopped) )?)"
-      R"((?:(work(?:s|ed|ing)?|good|pass(?:es|ed|ing)|fine|succeeds|ok)|)"
-      R"((fail\w*|crash\w*|br(?:oken?|eaks)|bad|segfault\w*|abort\w*|hangs?|reproduces?))\b)");
-  static const RE2 small_talk(R"((?i)\bgood (morning|afternoon|evening|day|luck)|^\W*ok[,.!])");
-  std::string words = replace_all(replace_all(text, "_", " "), "-", " ");
-  RE2::GlobalReplace(&words, small_talk, " ");
-  Label label = Label::none;
-  std::string negation, works;
-  for (re2::StringPiece rest(words); RE2::FindAndConsume(&rest, word, &negation, &works);) {
-    label = works.empty() == negation.empty() ? Label::fails : Label::works;
-  }
-  return label;
-}
-
 bool read_line(Cursor& cursor) {
   // The stricter forms come first.
-  constexpr std::array readers{read_environment_file, read_apt_list,   read_dpkg,  read_ulimit,   read_os_release,
-                               read_system_details,   read_pip_freeze, read_conda, read_pip_list, read_variable};
+  constexpr std::array readers{read_script_metadata, read_environment_file, read_install_log,    read_session_info,
+                               read_show_versions,   read_runtime,          read_apt_list,       read_dpkg,
+                               read_ulimit,          read_os_release,       read_system_details, read_pip_freeze,
+                               read_conda,           read_pip_list,         read_variable};
   return std::ranges::any_of(readers, [&](auto reader) { return reader(cursor); });
 }
 
 // A heading straight after a row of packages starts another list of the same form.
 bool heads_a_list(const Entry& entry, const std::vector<Entry>& before) {
   const auto is_row = [](const Entry& line) { return !line.facts.empty() && !line.facts[0].key.empty(); };
-  return !is_row(entry) && entry.left_out.empty() && !before.empty() && is_row(before.back()) &&
-         entry.form != form::environment_file && entry.form != form::ulimit;
+  const bool has_inner_headings = entry.form == form::environment_file || entry.form == form::ulimit ||
+                                  entry.form == form::show_versions || entry.form == form::session_info ||
+                                  entry.form == form::install_log;
+  const bool pins_python = !entry.facts.empty() && entry.facts[0].kind == "python";
+  return !is_row(entry) && entry.left_out.empty() && !before.empty() && is_row(before.back()) && !has_inner_headings &&
+         !pins_python;
 }
 
-// A file's name labels all of it, a heading its section, and a sentence only the list that follows closely.
-class Labeller {
- public:
-  explicit Labeller(const std::string& file) : of_file_(label_in(file.substr(file.rfind('/') + 1))) {}
-
-  // Returns whether the words hold a label.
-  bool hear(const Line& words) {
-    const bool is_heading = words.text.starts_with('#');
-    if (words.fenced && !is_heading) return false;
-    const Label said = label_in(words.text);
-    if (is_heading && !words.fenced) of_section_ = said;
-    if (said != Label::none || (!words.fenced && (stale_ || is_heading))) of_sentence_ = said;
-    stale_ = said == Label::none;
-    return said != Label::none;
+// A line that no list claims may still give a version. A traceback gives its Python once.
+void read_mentions(Cursor& cursor, std::set<std::string>& pythons_in_paths) {
+  const std::string python = python_in_path(cursor.text());
+  if (python.empty()) {
+    read_sentence(cursor);
+  } else if (pythons_in_paths.insert(python).second) {
+    read_python_path(cursor);
   }
-
-  Label take() {
-    stale_ = true;
-    return of_file_ != Label::none ? of_file_ : of_sentence_ != Label::none ? of_sentence_ : of_section_;
-  }
-
- private:
-  Label of_file_;
-  Label of_section_ = Label::none;
-  Label of_sentence_ = Label::none;
-  bool stale_ = false;
-};
+}
 
 void read_text(const Text& text, std::vector<Entry>& entries, std::size_t& list) {
   const std::vector<Line> lines = clean_lines(text.content);
-  Cursor cursor{lines, 0, {}, {}};
+  Cursor cursor{.lines = lines, .modules = modules_in(lines)};
+  std::set<std::string> pythons_in_paths;
+  std::size_t current_list = 0;
   Labeller labeller(text.name);
   std::string last_form;
+  std::map<std::string, std::size_t> counts;
   const auto end_list = [&] {
     cursor.state = {};
     last_form.clear();
@@ -104,15 +83,28 @@ void read_text(const Text& text, std::vector<Entry>& entries, std::size_t& list)
     if (line.kind == Line::Kind::prompt) {
       end_list();
       cursor.state.form = form_of_command(line.text);
+      cursor.state.printed_by_env = cursor.in(form::env);
     } else if (read_line(cursor)) {
       if (std::exchange(last_form, cursor.entry.form) != cursor.entry.form || heads_a_list(cursor.entry, entries))
-        ++list;
-      cursor.entry.list = list;
+        current_list = ++list;
+      cursor.entry.list = current_list;
       cursor.entry.label = labeller.take();
     } else {
       // A label or a new paragraph ends a list, but a warning or "..." in its midst does not.
       const bool starts_paragraph = !line.fenced && cursor.at > 0 && lines[cursor.at - 1].text.empty();
-      if ((labeller.hear(line) || starts_paragraph) && !last_form.empty()) end_list();
+      if ((labeller.hear(line, entries) || starts_paragraph) && !last_form.empty()) end_list();
+      read_mentions(cursor, pythons_in_paths);
+      if (!cursor.entry.facts.empty()) {
+        cursor.entry.list = ++list;
+        cursor.entry.label = labeller.of_file();
+      }
+    }
+    for (const Fact& fact : cursor.entry.facts) {
+      if (fact.key.empty() || ++counts[fact.kind] <= most_of_a_kind) continue;
+      throw Error(Fault::input,
+                  fmt::format("{}:{}: more than the limit of {} packages or variables", text.name, cursor.entry.line,
+                              most_of_a_kind),
+                  "Import the list of one environment.");
     }
     entries.push_back(std::move(cursor.entry));
   }
@@ -155,7 +147,8 @@ std::vector<Entry> read_texts(const std::vector<Text>& texts) {
 
 bool is_usable(const Entry& entry) {
   return entry.left_out.empty() && std::ranges::any_of(entry.facts, [](const Fact& fact) {
-           return !fact.key.empty() || fact.kind == "python" || (fact.kind.ends_with("os") && !fact.hinted);
+           return !fact.earlier &&
+                  (!fact.key.empty() || fact.kind == "python" || (fact.kind.ends_with("os") && !fact.hinted));
          });
 }
 
@@ -170,7 +163,11 @@ Strings known_forms() {
           "ulimit -a",
           "/etc/os-release",
           "lsb_release -a",
-          "python --version"};
+          "python --version, java -version, node -v and their like",
+          "the log of pip, uv, Poetry, PDM, conda or apt, as in CI",
+          "show_versions() and sessionInfo()",
+          "a script with inline metadata",
+          "a Dockerfile"};
 }
 
 }  // namespace reprobox::pasted

@@ -17,13 +17,32 @@ struct Text {
 enum class Label { none, works, fails };
 
 struct Fact {
-  // apt, conda, pip, env, limits and system are keyed by name. os, arch, python and foreign (macOS or Windows) have no
-  // key, and neither has prefix, which is where the reporter's conda environment lies.
+  // apt, conda, pip, env, limits and system are keyed by name. os, arch, python, pythons (a range), as_of and foreign
+  // (macOS or Windows) have no key, and neither has prefix, which is where the reporter's conda environment lies.
   std::string kind;
   std::string key;
-  std::string value;    // for a package, its spec
-  std::string channel;  // for conda, where it is not conda-forge
-  bool hinted = false;  // it yields to a fact that is stated outright
+  std::string value;     // for a package, its spec
+  std::string channel;   // for conda, where it is not conda-forge
+  bool hinted = false;   // it yields to a fact that is stated outright
+  bool earlier = false;  // a version that an upgrade removed or a sentence says worked; it amends the good side only
+};
+
+// What a Dockerfile does besides installing packages and setting variables.
+struct Step {
+  enum class Kind {
+    copy,          // `text` is a pattern of names beside the Dockerfile; a `target` that ends in / is a folder
+    write,         // `text` is the content of `target`
+    requirements,  // `target` is a requirements file, and `text` the option that names it
+    project,       // `target` is a folder or file for pip, and `text` its extras
+    conda_file,    // `target` is an environment.yml
+    setup,         // `text` is shell code
+    download,      // the same, and it needs the network
+    script,
+  };
+
+  Kind kind = Kind::setup;
+  std::string text;
+  std::string target;  // an absolute path in the image
 };
 
 // One line that is not blank or markup. With neither facts nor a reason it is a list's heading, or prose if no `form`.
@@ -36,6 +55,7 @@ struct Entry {
   Label label = Label::none;
   std::vector<Fact> facts;
   std::string left_out;  // why
+  std::vector<Step> steps;
 };
 
 std::vector<Entry> read_texts(const std::vector<Text>& texts);

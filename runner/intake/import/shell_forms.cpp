@@ -55,6 +55,13 @@ std::optional<std::string> unquoted(const std::string& word) {
   return rest.empty() ? std::optional(value) : std::nullopt;
 }
 
+// In a script or a .env file, a # after a blank starts a comment unless it is within quotes.
+std::string without_comment(std::string value) {
+  static const RE2 commented(R"re(^("(?:[^"\\]|\\.)*"|'[^']*'||[^"'].*?)\s+#.*)re");
+  RE2::Replace(&value, commented, "\\1");
+  return trim(value);
+}
+
 bool take_exported(Cursor& cursor, const std::string& name, std::string word) {
   const bool declared = cursor.text().starts_with("declare");
   for (std::size_t end = cursor.at; end < std::min(cursor.lines.size(), cursor.at + longest_value); ++end) {
@@ -103,11 +110,12 @@ bool read_variable(Cursor& cursor) {
   if (cursor.text().starts_with("BASH_FUNC_")) return skip_function(cursor);
   std::string keyword, name, value;
   if (!RE2::FullMatch(cursor.text(), assignment, &keyword, &name, &value)) return false;
+  if (!cursor.state.printed_by_env && !keyword.starts_with("declare")) value = without_comment(value);
   if (!keyword.empty()) return take_exported(cursor, name, value);
   if (cursor.line().kind == Line::Kind::code) return false;
   // Alone, `A=1 ./run` is a command and `n=1` is code. Among other variables both are variables.
   const bool accompanied = cursor.in(form::env) || is_assignment(cursor.near(1));
-  const bool alone = is_assignment(cursor.text()) && name.size() > 1 && !contains(value, " ");
+  const bool alone = is_assignment(cursor.text()) && name.size() > 1 && (!contains(value, " ") || unquoted(value));
   if (!accompanied && !alone) return false;
   // Around a whole value, quotes come from a script or a .env file.
   if (value.starts_with('"') || value.starts_with('\'')) value = unquoted(value).value_or(value);

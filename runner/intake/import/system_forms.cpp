@@ -26,18 +26,6 @@ std::string os_in(const std::string& text) {
   return numbered ? "debian:" + number : "";
 }
 
-bool take_system(Cursor& cursor, std::string_view form, const std::string& description, bool hinted) {
-  static const RE2 macos(R"((?i)mac ?os|darwin|\bos ?x\b)");
-  static const RE2 windows(R"((?i)\bwin(dows|32|1\d)\b)");
-  const std::string os = os_in(description);
-  if (!os.empty()) return cursor.found(form, {"os", "", os, "", hinted});
-  if (RE2::PartialMatch(description, macos)) return cursor.found(form, {"foreign", "", "macOS", "", hinted});
-  if (RE2::PartialMatch(description, windows) && !contains(to_lower(description), "wsl")) {
-    return cursor.found(form, {"foreign", "", "Windows", "", hinted});
-  }
-  return cursor.found(form, {"other os", "", description, "", hinted});
-}
-
 // The name and the release stand on lines of their own, in any order.
 bool take_release_field(Cursor& cursor, std::string_view form, const std::string& key, const std::string& value) {
   ListState& state = cursor.state;
@@ -61,7 +49,44 @@ bool read_uname(Cursor& cursor) {
   return cursor.heading(form::system);
 }
 
+// GitHub's runners print the name and the release on lines of their own.
+bool read_runner_system(Cursor& cursor) {
+  static const RE2 name("Ubuntu|macOS|Microsoft Windows.*"), release(R"(\d+(\.\d+)+)");
+  return RE2::FullMatch(cursor.text(), name) && RE2::FullMatch(cursor.near(1), release) &&
+         take_system(cursor, form::system, cursor.text() + " " + cursor.near(1), true);
+}
+
+// "- **OS**: Ubuntu", or an issue form's heading with the answer beneath it.
+bool split_field(const Cursor& cursor, std::string& key, std::string& value) {
+  static const RE2 field(
+      R"((?:[-*+] )?[*_`]*([A-Za-z][\w .`-]*?)[*_]*(?:\s*[(\[][^)\]]*[)\]])?[*_]*\s*:[*_`\s]*(.*?)[`\s]*)");
+  static const RE2 heading(R"((?:#+ |\*\*)([A-Za-z][\w .`-]*?)(?:\s*\([^)]*\))?[?:*\s]*)");
+  static const RE2 question(R"(^(?:what|which) (?:version of (\S+)|(\S+ version|os|operating system)).*)");
+  if (!RE2::FullMatch(cursor.text(), field, &key, &value)) {
+    if (cursor.text().starts_with('#') || cursor.text().size() > 60 || !RE2::FullMatch(cursor.near(-1), heading, &key))
+      return false;
+    value = replace_all(cursor.text(), "`", "");
+    if (contains(value, "No response")) return false;
+  }
+  key = to_lower(replace_all(key, "`", ""));
+  if (std::string name, asked; RE2::FullMatch(key, question, &name, &asked))
+    key = name.empty() ? asked : name + " version";
+  return true;
+}
+
 }  // namespace
+
+bool take_system(Cursor& cursor, std::string_view form, const std::string& description, bool hinted) {
+  static const RE2 macos(R"((?i)mac ?os|darwin|\bos ?x\b)");
+  static const RE2 windows(R"((?i)\bwin(dows|32|1\d)\b)");
+  const std::string os = os_in(description);
+  if (!os.empty()) return cursor.found(form, {"os", "", os, "", hinted});
+  if (RE2::PartialMatch(description, macos)) return cursor.found(form, {"foreign", "", "macOS", "", hinted});
+  if (RE2::PartialMatch(description, windows) && !contains(to_lower(description), "wsl")) {
+    return cursor.found(form, {"foreign", "", "Windows", "", hinted});
+  }
+  return cursor.found(form, {"other os", "", description, "", hinted});
+}
 
 std::string os_of_codename(const std::string& codename) {
   const auto* found = std::ranges::find(known_releases, to_lower(codename), &Release::codename);
@@ -95,25 +120,25 @@ bool read_system_details(Cursor& cursor) {
   static const RE2 description(
       R"re((?i)"?((?:Ubuntu \d\d\.\d\d[.\d]*(?: LTS)?|Debian (?:GNU/Linux )?\d[.\d]*)(?: \([\w ]+\))?)"?)re");
   static const RE2 python(R"((?i)Python (\d\.\d+(?:\.\d+)?)(?:(?:a|b|rc)\d+|\+)?(?: (?:[(|]|::).*)?)");
-  static const RE2 field(R"((?:[-*+] )?[*_]*([A-Za-z][\w -]*?)[*_]*(?:\s*\([^)]*\))?[*_]*\s*:[*_`\s]*(.*?)[`\s]*)");
   static const RE2 system_key("os( .*)?|operating system.*|distro|distribution|system|platform|productname|user-agent");
   std::string key, value;
   if (RE2::FullMatch(cursor.text(), description, &value)) return take_system(cursor, form::lsb_release, value, false);
   if (RE2::FullMatch(cursor.text(), python, &value)) {
     return cursor.found(form::python_version, {"python", "", value, "", false});
   }
-  if (!RE2::FullMatch(cursor.text(), field, &key, &value)) return read_uname(cursor);
-  key = to_lower(key);
+  if (read_runner_system(cursor) || read_uname(cursor)) return true;
+  if (!split_field(cursor, key, value)) return false;
   // In `conda info`, "python version" is the base environment's, and ends in .final.0.
   if ((key == "python" || key == "python version") && !contains(value, ".final.") &&
-      RE2::PartialMatch(std::string(value), R"(^(?:Python )?(\d\.\d+(?:\.\d+)?))", &value)) {
+      RE2::PartialMatch(std::string(value), R"(^(?i:Python )?v?(\d\.\d+(?:\.\d+)?))", &value)) {
     return cursor.found(form::python_version, {"python", "", value, "", true});
   }
   if (key == "platform" && RE2::FullMatch(value, R"((linux|osx|win)-\w+)")) {
     add_platform(cursor.entry, value);
     return cursor.heading(form::system);
   }
-  if (!RE2::FullMatch(key, system_key) || value.empty()) return false;
+  if (value.empty()) return false;
+  if (!RE2::FullMatch(key, system_key)) return take_version_field(cursor, key, value);
   const bool names_nothing =
       !key.starts_with("os") && os_in(value).empty() && !RE2::PartialMatch(value, "(?i)mac|darwin|windows");
   return !names_nothing && take_system(cursor, form::system, value, true);

@@ -1,0 +1,1 @@
+reprobox_module(USES images_pip runner_formats_toml runner_formats_yaml sandbox_spec PACKAGES re2)

@@ -1,0 +1,1 @@
+reprobox_tests(USES runner_formats_toml runner_intake_locks sandbox_spec)
