@@ -5,6 +5,7 @@
 
 #include "images/apt/apt.hpp"
 #include "images/build/ecosystems.hpp"
+#include "images/pins/host_system.hpp"
 #include "images/pip/pip.hpp"
 #include "images/roots/roots.hpp"
 #include "sandbox/base/progress.hpp"
@@ -30,6 +31,7 @@ Strings apt_for_pip(Builder& builder, const Request& request, const Pins& pins) 
     return !has_package("conda", in_conda, pins) && !has_package("apt", in_apt, pins);
   };
   Strings specs;
+  if (!host_python(pins.os).empty()) return specs;
   if (lacks("python", "python3") && root_lacks_python(builder.beneath("apt", pins))) specs.emplace_back("python3");
   if (builds_with_git(request.specs.at("pip")) && lacks("git", "git") && is_made_of_debs(pins))
     specs.emplace_back("git");
@@ -203,7 +205,7 @@ void Builder::learn_sources(const Request& request) {
 
 Pins Builder::resolve(const Request& request, bool fresh) {
   Context& context = state_->context;
-  if (request.os == "host") context.grants.require("host", "`os: host`");
+  if (is_host(request.os)) context.grants.require("host", "`os: host`");
   for (const auto& [name, specs] : request.specs) manager(name);  // refuses an unknown one
   Request asked = request;
   if (asked.arch.empty()) asked.arch = sandbox::host_arch();
@@ -213,7 +215,7 @@ Pins Builder::resolve(const Request& request, bool fresh) {
   context.fresh = fresh && !context.offline;
   // An answer that needed a grant must not reach a command that lacks it.
   return state_->recent<Pins>(
-      {"pins", 1, asked, context.grants.has("network"), asked.os == "host" ? host_packages_stamp() : ""},
+      {"pins", 1, asked, context.grants.has("network"), is_host(asked.os) ? host_packages_stamp() : ""},
       [&] { return state_->resolve(*this, asked); });
 }
 
@@ -227,7 +229,7 @@ void Builder::fetch(const std::vector<Pins>& sides) {
 void Builder::prepare(const std::vector<const Pins*>& sides) { state_->fetch(*this, sides, false); }
 
 Image Builder::build(const Pins& pins) {
-  if (pins.os == "host") state_->context.grants.require("host", "`os: host`");
+  if (is_host(pins.os)) state_->context.grants.require("host", "`os: host`");
   prepare({&pins});
   Image image = state_->roots.build(pins);
   for (const std::string& name : manager_names()) {

@@ -31,7 +31,8 @@ std::uint64_t bin_of(const std::string& name, std::size_t package_count) {
   return *parse_number(sha256(name).substr(0, 8), 16) % bins;
 }
 
-// As in an overlay, folders merge and anything else hides what was there.
+}  // namespace
+
 void link_tree(const fs::path& from, const fs::path& into) {
   for (const fs::directory_entry& entry : fs::directory_iterator(from)) {
     const fs::path target = into / entry.path().filename();
@@ -50,8 +51,6 @@ void link_tree(const fs::path& from, const fs::path& into) {
     link_tree(entry.path(), target);
   }
 }
-
-}  // namespace
 
 Strings merged_layers(Store& store, const std::vector<PackageLayer>& packages) {
   const std::uint64_t large = packages.size() <= most_unmerged ? 0 : least_large_size(packages);

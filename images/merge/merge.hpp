@@ -24,4 +24,7 @@ struct PackageLayer {
 // No symbolic link is followed.
 Strings merged_layers(Store& store, const std::vector<PackageLayer>& packages);
 
+// Adds hard links to all of `from`. As in an overlay, folders merge and anything else hides what was there.
+void link_tree(const fs::path& from, const fs::path& into);
+
 }  // namespace reprobox::images

@@ -93,5 +93,5 @@ def describe() -> Dict[str, Any]:
     }
 
 
-with open("/reprobox/out/answer", "w", encoding="utf-8") as out:
+with open(sys.argv[1] if len(sys.argv) > 1 else "/reprobox/out/answer", "w", encoding="utf-8") as out:
     json.dump(describe(), out)

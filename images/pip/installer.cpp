@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "images/pip/install_order.hpp"
+#include "images/pip/venv.hpp"
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/parallel.hpp"
 #include "sandbox/base/progress.hpp"
@@ -41,6 +42,9 @@ fs::path Installer::call_hook(const std::string& hook, const Package& source, co
     sandbox::Spec spec = script_spec(python, context_, script, {hook, source.file, json_text(backend), tools_site},
                                      context_.store.blob(source.sha256), folder);
     spec.layers.insert(spec.layers.end(), tools.begin(), tools.end());
+    std::optional<TemporaryFolder> copies;
+    if (is_venv(python) && context_.launcher.throw_away() == sandbox::ThrowAway::copy)
+      do_without_namespaces(spec, copies.emplace(context_.store.scratch()).path());
     if (hook == "build_wheel") progress::note(fmt::format("Building {} in the sandbox", source.file));
     try {
       run_build(spec, context_, source);
@@ -72,7 +76,11 @@ std::string Installer::install_wheel(const Package& package, const std::string& 
   return context_.store.layer(recipe_for(script, python, {package.sha256, built, site}), [&](const fs::path& folder) {
     progress::status("Installing " + package.file);
     const fs::path wheel = built.empty() ? context_.store.blob(package.sha256) : fs::path(built);
-    run_script(script_spec(python, context_, script, {site}, wheel, folder), context_, "install " + package.file);
+    if (is_venv(python)) {
+      unpack_wheel(wheel, site, site == tools_site ? "/usr/bin/env python" : python.executable(), folder);
+    } else {
+      run_script(script_spec(python, context_, script, {site}, wheel, folder), context_, "install " + package.file);
+    }
     progress::status("");
   });
 }

@@ -5,12 +5,14 @@
 
 #include "images/merge/merge.hpp"
 #include "images/merge/overlaps.hpp"
+#include "images/pins/host_system.hpp"
 #include "images/pins/stored_file.hpp"
 #include "images/pip/install_order.hpp"
 #include "images/pip/pinning.hpp"
 #include "images/pip/requirements.hpp"
 #include "images/pip/resolver.hpp"
 #include "images/pip/source_folder.hpp"
+#include "images/pip/venv.hpp"
 #include "images/pip/version.hpp"
 #include "sandbox/base/error.hpp"
 
@@ -144,12 +146,13 @@ class Pip final : public Manager {
   }
 
   bool fits(const Package& package, const Pins& from, const Pins& onto) const override {
-    const std::optional<Interpreter> python = pinned_python(onto);
+    const std::optional<Interpreter> python = python_on(onto);
     if (python && !suits(package, *python)) return false;
     if (package.build.ends_with("-none-any")) return true;
     // A wheel's glibc and a source package's build tools were chosen for `from`.
-    const bool same_python = minor_release(pinned_python(from)) == minor_release(python);
-    return from.os == onto.os && from.arch == onto.arch && (same_python || package.build != "source");
+    const bool same_python = minor_release(python_on(from)) == minor_release(python);
+    const bool same_system = from.os == onto.os || (is_host(from.os) && is_host(onto.os));
+    return same_system && from.arch == onto.arch && (same_python || package.build != "source");
   }
 
   Strings owners(const Strings& paths, const Packages& packages, const Beneath& beneath) override {
@@ -177,6 +180,13 @@ class Pip final : public Manager {
   }
 
  private:
+  std::optional<Interpreter> python_on(const Pins& pins) const {
+    const std::string interpreter = host_python(pins.os);
+    if (interpreter.empty()) return pinned_python(pins);
+    context_.grants.require("host", "running " + interpreter);
+    return interpreter_of({{.arch = pins.arch}, venv_facts(interpreter)});
+  }
+
   void add(const Strings& specs, Request& request) {
     host_.learn_sources(specs);
     for (const std::string& spec : specs) add_once(request.specs[name()], spec);

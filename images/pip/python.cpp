@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "images/pins/build_failure.hpp"
+#include "images/pins/host_system.hpp"
+#include "images/pip/venv.hpp"
 #include "images/pip/version.hpp"
 #include "images/store/free_space.hpp"
 #include "sandbox/base/error.hpp"
@@ -59,6 +61,8 @@ Json Python::identity() const {
 }
 
 Python find_python(const Beneath& beneath, Context& context) {
+  if (const std::string interpreter = host_python(beneath.pins.os); !interpreter.empty())
+    return {beneath.image(), venv_facts(interpreter)};
   const bool in_conda = find_pinned(beneath.pins, "conda", "python") != nullptr;
   Python python{beneath.image(), {{"executable", in_conda ? "/opt/conda/bin/python" : "python3"}}};
   const Json question{{"pip_probe", sha256(embedded::pip_inside_probe())},

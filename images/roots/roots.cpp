@@ -8,6 +8,7 @@
 #include "images/apt/solve.hpp"
 #include "images/archive/archive.hpp"
 #include "images/archive/folder_as_root.hpp"
+#include "images/pins/host_system.hpp"
 #include "images/pins/stored_file.hpp"
 #include "images/roots/oci.hpp"
 #include "images/roots/registry.hpp"
@@ -36,7 +37,7 @@ Error unknown_os(const std::string& os) {
 }
 
 RootKind kind_of(const Pins& pins) {
-  if (pins.os == "host") return RootKind::host;
+  if (is_host(pins.os)) return RootKind::host;
   if (names_file(pins.os)) {
     if (pins.root.size() != 1 || pins.root[0].sha256 != blob_in(pins.os)) {
       throw Error(Fault::input, "the lock pins another root than its os names", "Write it again with `reprobox lock`.");
@@ -74,6 +75,24 @@ void expect_root_file_system(const fs::path& layer) {
                 fmt::format("the file after tar: holds its root inside the folder {}", top[0].filename().native()),
                 "Pack the folder's content: tar -C FOLDER -cf root.tar .");
   }
+}
+
+void add_venv(const fs::path& python, Store& store, Image& image) {
+  if (!fs::is_regular_file(python)) {
+    throw Error(Fault::machine, fmt::format("this machine has no {}", python.native()),
+                "`reprobox pack`, where the record was made, gives a bundle that runs anywhere.");
+  }
+  const auto changed = fs::last_write_time(python).time_since_epoch().count();
+  image.layers.push_back(store.layer({"venv", 1, python.native(), changed}, [&](const fs::path& layer) {
+    const fs::path prefix = layer.native() + std::string(venv_prefix);
+    fs::create_directories(prefix / "bin");
+    for (const fs::path& name : std::set<fs::path>{"python", "python3", python.filename()})
+      fs::create_symlink(python, prefix / "bin" / name);
+    write_file(prefix / "pyvenv.cfg",
+               fmt::format("home = {}\ninclude-system-site-packages = false\n", python.parent_path().native()));
+  }));
+  image.variables["VIRTUAL_ENV"] = venv_prefix;
+  image.variables["PATH"] = fmt::format("{}/bin:{}", venv_prefix, image.variables["PATH"]);
 }
 
 }  // namespace
@@ -122,7 +141,7 @@ std::string Roots::stored(const fs::path& path) {
 }
 
 Packages Roots::resolve(const std::string& os, const std::string& arch) {
-  if (os == "host") return {};
+  if (is_host(os)) return {};
   if (const std::optional<std::string> blob = names_file(os) ? blob_in(os) : std::nullopt) {
     return {{.name = "root", .sha256 = *blob, .file = os.substr(4), .size = fs::file_size(context_.store.blob(*blob))}};
   }
@@ -149,7 +168,7 @@ void Roots::fetch(const Pins& pins) {
   }
 }
 
-bool Roots::is_built(const Pins& pins) { return pins.os == "host" || context_.store.has_layer(root_recipe(pins)); }
+bool Roots::is_built(const Pins& pins) { return is_host(pins.os) || context_.store.has_layer(root_recipe(pins)); }
 
 Image Roots::build(const Pins& pins) {
   Image image{.arch = pins.arch, .variables = default_variables()};
@@ -161,6 +180,7 @@ Image Roots::build(const Pins& pins) {
                   fmt::format("`os: host` is {} here, and `arch` is {}", sandbox::host_arch(), pins.arch));
     }
     image.host_root = true;
+    if (const std::string python = host_python(pins.os); !python.empty()) add_venv(python, context_.store, image);
     return image;
   }
   const fs::path layer =

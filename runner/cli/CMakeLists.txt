@@ -1,8 +1,8 @@
 reprobox_module(USES images_build images_client runner_diagnose_bisect runner_diagnose_jobs runner_formats_bundle
                      runner_formats_manifest runner_formats_record runner_formats_yaml runner_intake_capture
-                     runner_intake_import runner_intake_source runner_model runner_output_export runner_output_report
-                     runner_output_share runner_output_terminal runner_secrets runner_trial_executor
-                     runner_trial_failure runner_trial_slurm sandbox_launch)
+                     runner_intake_import runner_intake_project runner_intake_source runner_model runner_output_export
+                     runner_output_report runner_output_share runner_output_terminal runner_secrets
+                     runner_trial_executor runner_trial_failure runner_trial_slurm sandbox_launch)
 set_source_files_properties(parse_arguments.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 reprobox_embed(runner_cli first_manifest "${PROJECT_SOURCE_DIR}/manifests/first.yaml")
 reprobox_embed(runner_cli manifest_schema "${PROJECT_SOURCE_DIR}/manifests/manifest.schema.json")

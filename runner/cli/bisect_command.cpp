@@ -1,6 +1,7 @@
 #include "images/client/client.hpp"
 #include "runner/cli/options.hpp"
 #include "runner/cli/output.hpp"
+#include "runner/cli/project_sides.hpp"
 #include "runner/intake/source/piped_input.hpp"
 #include "runner/intake/source/this_shell.hpp"
 #include "sandbox/base/error.hpp"
@@ -55,11 +56,14 @@ void announce_own_files(Resources& resources, const Manifest& manifest, bool in_
 }
 
 int bisect_sides(const Arguments& arguments) {
-  const jobs::BisectChoices choices{count_option(arguments, "repeat"), search_choices(arguments)};
+  jobs::BisectChoices choices{count_option(arguments, "repeat"), search_choices(arguments)};
   jobs::TrialPlan plan = trial_plan(arguments);
   plan.in_place = arguments.has("in-place");
   Resources resources = open_resources(arguments);
-  const Source source = open_sides(resources, arguments);
+  const bool is_of_a_project = names_project_sides(arguments);
+  const Source source = is_of_a_project ? open_project(resources, arguments, plan) : open_sides(resources, arguments);
+  // A test suite takes long, and its owner would rather hear at once that it passes.
+  if (is_of_a_project && !choices.tries && !choices.search.by_rate) choices.tries = 2;
   std::optional<TemporaryFolder> scratch;
   if (source.unconfined) {
     announce_own_files(resources, source.manifest, plan.in_place);
@@ -75,24 +79,31 @@ int bisect_sides(const Arguments& arguments) {
     progress::note("The failing side goes last. If it is the other one: " +
                    reprobox::shell_command(Strings{"reprobox", "bisect", sides[1], sides[0]}));
   }
+  if (is_of_a_project && result.record.bisect->status == Status::not_reproduced)
+    progress::note("If it fails only at times, add --repeat 100. If it fails elsewhere, name that side with --bad.");
   return result.record.bisect->status == Status::found ? exit_success : exit_failure;
 }
 
 }  // namespace
 
 Command bisect_command() {
-  const Options own{{"repeat", "N", "run the bad side up to N times to see a rare failure"},
-                    {"by-rate", "", "both sides fail at times: find what makes the bad side fail more often"},
-                    {"in-place", "", "let the trials of a COMMAND write to the real files"}};
+  const Options own{
+      {"good", "SIDE", "what worked: a date, revision, environment, lock file, list or log; auto; or clean"},
+      {"bad", "SIDE", "what fails; by default this folder with its environment"},
+      {"with", "SPEC", "add a pip package to both sides of --good"},
+      {"repeat", "N", "run the bad side up to N times to see a rare failure"},
+      {"by-rate", "", "both sides fail at times: find what makes the bad side fail more often"},
+      {"in-place", "", "let the trials of a COMMAND write to the real files"}};
   return {
       .name = "bisect",
       .summary = "find every cause of a failure, and a fix",
-      .usages = {"BAD", "GOOD BAD", "-- COMMAND..."},
+      .usages = {"--good SIDE -- COMMAND...", "BAD", "GOOD BAD", "-- COMMAND..."},
       .most_operands = 2,
       .takes_command = true,
       .options = combined({own, search_options(), change_options(), trial_options(), grant_options(), json_option()}),
-      .examples = {"reprobox bisect -- python3 train.py", "reprobox bisect laptop.yaml server.yaml",
-                   "reprobox bisect manifest.yaml --max-time 10m", "reprobox bisect 3f9a61c20b7e"},
+      .examples = {"reprobox bisect --good 2024-10-25 -- pytest", "reprobox bisect -- python3 train.py",
+                   "reprobox bisect laptop.yaml server.yaml", "reprobox bisect manifest.yaml --max-time 10m",
+                   "reprobox bisect 3f9a61c20b7e"},
       .run = bisect_sides};
 }
 

@@ -1,5 +1,6 @@
 #include "runner/cli/output.hpp"
 #include "runner/cli/output_file.hpp"
+#include "runner/cli/project_sides.hpp"
 #include "runner/cli/sharing.hpp"
 #include "runner/output/export/folder.hpp"
 
@@ -17,10 +18,16 @@ void print_export(const docker::Export& exported, const fs::path& folder) {
 }
 
 int export_source(const Arguments& arguments) {
+  const std::string form = arguments.value("as").value_or("docker");
+  if (form == "constraints") return export_constraints(arguments);
+  if (form != "docker")
+    throw Error(Fault::input, fmt::format("`{}` is no form to export", form), "--as takes docker or constraints.");
   const fs::path folder = required_output_path(arguments, "reprobox export 3f9a61c20b7e -o bug");
   docker::require_replaceable(folder);
   Resources resources = open_resources(arguments);
-  Record record = record_of(open_source(resources, arguments.operands[0], Purpose::look));
+  const Source source = open_source(resources, arguments.operands[0], Purpose::look);
+  Record record =
+      is_own_project(source) ? portable_record(resources, arguments, *source.record, false) : record_of(source);
   const Side good = good_side(record.manifest);
   const auto needs_pins = [](const Side& side) {
     return !side.request.specs.empty() || side.request.os.starts_with("docker://");
@@ -48,14 +55,18 @@ int export_source(const Arguments& arguments) {
 }  // namespace
 
 Command export_command() {
-  return {.name = "export",
-          .summary = "write a Dockerfile and its files, for people without reprobox",
-          .usages = {"SOURCE -o FOLDER"},
-          .fewest_operands = 1,
-          .most_operands = 1,
-          .options = combined({sharing_options("FOLDER", "the folder to write"), grant_options(), json_option()}),
-          .examples = {"reprobox export 3f9a61c20b7e -o bug"},
-          .run = export_source};
+  const Options own{
+      {"as", "FORM", "docker, or constraints for pip, which are run first", 0, {"docker", "constraints"}}};
+  return {
+      .name = "export",
+      .summary = "write a Dockerfile and its files, or the largest upgrade that passes",
+      .usages = {"SOURCE -o FOLDER", "RECORD --as constraints -o FILE"},
+      .fewest_operands = 1,
+      .most_operands = 1,
+      .options =
+          combined({own, sharing_options("PATH", "the folder or file to write"), grant_options(), json_option()}),
+      .examples = {"reprobox export 3f9a61c20b7e -o bug", "reprobox export last --as constraints -o constraints.txt"},
+      .run = export_source};
 }
 
 }  // namespace reprobox::cli

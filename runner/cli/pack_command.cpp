@@ -2,6 +2,7 @@
 
 #include "runner/cli/output.hpp"
 #include "runner/cli/output_file.hpp"
+#include "runner/cli/project_sides.hpp"
 #include "runner/cli/replay_check.hpp"
 #include "runner/cli/sharing.hpp"
 #include "runner/formats/bundle/bundle.hpp"
@@ -15,7 +16,10 @@ constexpr std::uint64_t largest_github_attachment = 25 * mebibyte;
 constexpr std::size_t most_packed_names = 40;
 
 Record record_to_pack(Resources& resources, const Arguments& arguments) {
-  Record record = record_of(open_source(resources, arguments.operands[0], Purpose::run));
+  const Source source = open_source(resources, arguments.operands[0], Purpose::run);
+  Record record = is_own_project(source)
+                      ? portable_record(resources, arguments, *source.record, !arguments.has("no-check"))
+                      : record_of(source);
   if (record.unconfined) {
     throw Error(Fault::input, "this record ran on this machine's own files, so there is nothing to pack",
                 "`reprobox capture -o bug.yaml -- COMMAND` writes a manifest of what the command uses.");

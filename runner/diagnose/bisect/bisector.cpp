@@ -71,6 +71,9 @@ class Bisector {
  private:
   std::string end_text(bool bad) const { return mix_text(Mix(sides_.deltas().size(), bad)); }
 
+  // Its owner has named a side that worked, and would rather hear at once that it does not than wait for a search.
+  bool is_of_a_project() const { return record_.unconfined && record_.lock; }
+
   // What a kill will leave: a stopped search, to which each trial is appended.
   void save_as_killed() {
     note_totals("reprobox was killed, or is still searching");
@@ -97,7 +100,7 @@ class Bisector {
     if (result.status == Status::found) {
       choose_fix(search, result, record_.outcome->kind == sandbox::Kind::crash);
       answer = answer_of(search, result);
-    } else if (result.status == Status::baseline_fails && !choices_.by_rate) {
+    } else if (result.status == Status::baseline_fails && !choices_.by_rate && !is_of_a_project()) {
       answer = search_needed_lists(search);
     }
     if (!answer) return true;
@@ -148,6 +151,9 @@ class Bisector {
                                          ? "the two sides are the same"
                                          : "there is no baseline, and no variable or setting to take back"};
     }
+    if (is_of_a_project() && !choices_.by_rate &&
+        log_.passes({}, sides_.question(Mix(sides_.deltas().size()))) == false)
+      return {Status::baseline_fails, "the good side does not pass"};
     return log_.search(search::find_causes, {}, problem_, [this](const Mix& mix) { return sides_.question(mix); });
   }
 

@@ -4,6 +4,7 @@
 
 #include "images/client/client.hpp"
 #include "images/mix/versions.hpp"
+#include "images/pins/host_system.hpp"
 #include "runner/trial/evidence/backtrace.hpp"
 #include "runner/trial/evidence/memcheck.hpp"
 #include "runner/trial/evidence/python_stack.hpp"
@@ -48,7 +49,7 @@ Trial under_valgrind(const Record& record, images::Builder& builder) {
     throw Error(Fault::environment, "Valgrind cannot run on an emulated CPU");
   }
   std::string valgrind = "/usr/bin/valgrind";
-  if (record.unconfined || trial.pins->os == "host") {
+  if (record.unconfined || images::is_host(trial.pins->os)) {
     valgrind = images::require_program("valgrind");
   } else {
     progress::status("Installing Valgrind");

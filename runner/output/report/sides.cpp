@@ -5,6 +5,7 @@
 
 #include "images/build/ecosystems.hpp"
 #include "images/manager/manager.hpp"
+#include "images/pins/host_system.hpp"
 #include "runner/model/delta_kinds.hpp"
 #include "runner/model/wording.hpp"
 #include "sandbox/base/error.hpp"
@@ -139,7 +140,7 @@ Strings held_equal(const Record& record, const std::vector<Difference>& differen
   const images::Request& request = record.manifest.own.request;
   Strings root;
   if (!differing.contains("os"))
-    root.push_back(request.os == "host" ? "the machine's own files and libraries" : request.os);
+    root.push_back(images::is_host(request.os) ? "the machine's own files and libraries" : request.os);
   if (!differing.contains("arch")) root.push_back(request.arch);
   const auto [good, bad] = good_and_bad_versions(record);
   const std::size_t same = std::ranges::count_if(bad, [&, &versions = good](const auto& entry) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "images/pins/host_system.hpp"
 #include "runner/model/wording.hpp"
 #include "runner/output/share/share.hpp"
 
@@ -47,7 +48,7 @@ std::string grant_flags(const Manifest& manifest) {
   bool host = false;
   bool network = manifest.network != Network::none;
   for (const Side& side : {manifest.own, good_side(manifest)}) {
-    host = host || side.request.os == "host";
+    host = host || images::is_host(side.request.os);
     for (const auto& [manager, specs] : side.request.specs)
       network = network || std::ranges::any_of(specs, names_other_source);
   }

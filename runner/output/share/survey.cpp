@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "images/pins/host_system.hpp"
 #include "runner/formats/record/raw_bytes.hpp"
 #include "runner/formats/record/record_json.hpp"
 
@@ -53,7 +54,7 @@ class Surveyor {
         redactor_.learn_withheld_variable(name, value);
       }
       // In a root of its own, HOME is whatever the manifest made up.
-      if (name == "HOME" && side.request.os == "host") redactor_.machine().add_home(value);
+      if (name == "HOME" && images::is_host(side.request.os)) redactor_.machine().add_home(value);
       if (name == "HOSTNAME") redactor_.machine().add_host(value);
     }
   }

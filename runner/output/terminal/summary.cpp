@@ -34,9 +34,10 @@ std::string how_often(const Record& record) {
 std::string good_side_clause(const Record& record) {
   if (!record.bisect || record.bisect->good_side.runs == 0) return "";
   const Tally tally = record.bisect->good_side;
-  const char* side = record.unconfined          ? "a clean set of variables"
-                     : record.manifest.baseline ? "the baseline"
-                                                : "with default settings it";
+  const char* side = record.unconfined && record.lock ? "the good side"
+                     : record.unconfined              ? "a clean set of variables"
+                     : record.manifest.baseline       ? "the baseline"
+                                                      : "with default settings it";
   if (!record.bisect->kept.empty() && tally.failures == 0) return fmt::format("; {} passes, given what it needs", side);
   if (tally.failures > 0) return fmt::format("; {} fails in {} of {}", side, tally.failures, tally.runs);
   return record.bisect->flaky ? fmt::format("; {} passes in {} of {}", side, tally.runs, tally.runs)
@@ -203,8 +204,12 @@ Sections closing_sections(const Record& record) {
                         record.unconfined ? "--allow host" : "--no-bisect"));
   }
   if (failed) suggest("Paste", "report");
-  if (failed && !record.unconfined) suggest("Attach", "pack", " -o bug.tar.gz");
-  if (failed && record.unconfined) {
+  const bool is_of_a_project = record.unconfined && record.lock;
+  if (is_of_a_project && record.bisect && !record.bisect->fix.empty() &&
+      std::ranges::all_of(record.bisect->fix, [](const DeltaId& id) { return id.kind() == DeltaKind::pip; }))
+    suggest("Upgrade", "export", " --as constraints -o constraints.txt");
+  if (failed && (!record.unconfined || is_of_a_project)) suggest("Attach", "pack", " -o bug.tar.gz");
+  if (failed && record.unconfined && !is_of_a_project) {
     const std::string command = printable_line(shell_command(record.manifest.own.environment.at("script")));
     sections.push_back({"Capture", {"reprobox capture -o bug.yaml -- " + command}});
   }

@@ -1,11 +1,9 @@
 #include "runner/trial/executor/spec_maker.hpp"
 
-#include <sys/stat.h>
-
 #include "images/store/damage.hpp"
 #include "runner/formats/manifest/host_paths.hpp"
 #include "runner/model/delta_kinds.hpp"
-#include "runner/model/record.hpp"
+#include "runner/trial/executor/installation.hpp"
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/progress.hpp"
 #include "sandbox/base/sha256.hpp"
@@ -18,19 +16,6 @@ using sandbox::Placement;
 constexpr int prepared_layer_recipe = 1;
 constexpr Seconds longest_setup{4 * 3600};
 
-Strings variables_of(Variables variables, const Environment& environment) {
-  for (const auto& [name, value] : entries_of(environment, DeltaKind::env)) {
-    if (value.is_null()) {
-      variables.erase(name);
-    } else {
-      variables[name] = value_text(value);
-    }
-  }
-  Strings assignments;
-  for (const auto& [name, value] : variables) assignments.push_back(name + "=" + value);
-  return assignments;
-}
-
 void set_script(const Json& script, const std::string& path, sandbox::Spec& spec) {
   if (script.is_array()) {
     script.get_to(spec.command);
@@ -39,26 +24,6 @@ void set_script(const Json& script, const std::string& path, sandbox::Spec& spec
   const std::string text = script;
   spec.placements.push_back({Placement::Kind::text, path, text, 0755});
   spec.command = text.starts_with("#!") ? Strings{path} : Strings{"/bin/sh", "-e", path};
-}
-
-Placement placement_of(const std::string& target, const Json& file, const images::Store& store) {
-  if (file.is_null()) return {Placement::Kind::absent, target};
-  if (file.contains("link")) return {Placement::Kind::link, target, file.at("link")};
-  const auto mode = static_cast<unsigned>(parse_number(value_text(file.at("mode")), 8).value());
-  if (file.contains("folder")) return {Placement::Kind::folder, target, "", mode};
-  if (file.contains("text")) return {Placement::Kind::text, target, file.at("text"), mode};
-  if (!store.has_blob(file.at("sha256"))) {
-    throw Error(Fault::input, fmt::format("the content of {} is not in this machine's store", target),
-                "A record names its files by hash. To move it to another machine, use `reprobox pack`.");
-  }
-  return {Placement::Kind::copy, target, store.blob(file.at("sha256")), mode};
-}
-
-std::string file_state(const fs::path& path) {
-  struct stat status {};
-  ::lstat(path.c_str(), &status);
-  return fmt::format("{} {} {} {}.{}\n", path.native(), status.st_ino, status.st_size, status.st_ctim.tv_sec,
-                     status.st_ctim.tv_nsec);
 }
 
 std::vector<sandbox::Mount> mounts_once_granted(const Manifest& manifest, const images::Grants& grants) {
@@ -75,17 +40,11 @@ std::vector<sandbox::Mount> mounts_once_granted(const Manifest& manifest, const 
 
 void require_grants(const Manifest& manifest, const images::Grants& grants) { mounts_once_granted(manifest, grants); }
 
-SetupFailure::SetupFailure(sandbox::Outcome outcome)
-    : Error(Fault::environment,
-            fmt::format("the setup failed ({}):\n{}", outcome_words(outcome),
-                        trim(last_lines(outcome.out, 20) + "\n" + last_lines(outcome.err, 40))),
-            "It runs after `packages` and `files`, without `env`, and without a network unless `network` is set."),
-      outcome_(std::move(outcome)) {}
-
 SpecMaker::SpecMaker(images::Builder& builder, const Conditions& conditions)
     : builder_(builder),
       mounts_(mounts_once_granted(conditions.manifest, builder.context().grants)),
-      network_(conditions.manifest.network) {
+      network_(conditions.manifest.network),
+      project_(builder, conditions.manifest) {
   const Manifest& manifest = conditions.manifest;
   common_.mode = conditions.mode;
   common_.folder = manifest.folder;
@@ -112,7 +71,9 @@ sandbox::Spec SpecMaker::in_sandbox(const Trial& trial) {
   const images::Image image = image_of(trial.pins);
   sandbox::Spec spec = images::spec_for(image, builder_.context());
   if (const fs::path layer = prepared_layer(image, environment); !layer.empty()) spec.layers.push_back(layer);
-  spec.variables = variables_of(image.variables, environment);
+  Variables variables = with_variables_of(environment, image.variables);
+  if (image.host_root && image.variables.contains("VIRTUAL_ENV")) variables = activated(image, std::move(variables));
+  spec.variables = assignments_of(variables);
   spec.folder = work_folder;
   spec.mounts = mounts_;
   spec.network = network_ == Network::always;
@@ -126,7 +87,7 @@ sandbox::Spec SpecMaker::in_sandbox(const Trial& trial) {
   return spec;
 }
 
-// Only the variables and the command apply.
+// Only the variables and the command apply, and for a project its files and packages.
 sandbox::Spec SpecMaker::on_own_files(const Trial& trial) {
   if ((!trial.removed.empty() || !trial.placements.empty()) &&
       (common_.mode != sandbox::Mode::throw_away ||
@@ -134,8 +95,12 @@ sandbox::Spec SpecMaker::on_own_files(const Trial& trial) {
     throw Error(Fault::environment, "this machine's own files cannot be changed for a trial");
   }
   sandbox::Spec spec = common_;
+  if (trial.pins) {
+    project_.fill(trial, spec);
+    return spec;
+  }
   trial.environment.at("script").get_to(spec.command);
-  spec.variables = variables_of({}, trial.environment);
+  spec.variables = assignments_of(with_variables_of(trial.environment, {}));
   return spec;
 }
 
@@ -193,7 +158,9 @@ void SpecMaker::prepare(const images::Image& image, const Environment& environme
     throw Error(outcome.remedy.empty() ? Fault::environment : Fault::machine, outcome.error, outcome.remedy);
   }
   images::expect_undamaged(context.store, spec.layers);
-  throw SetupFailure(outcome);
+  throw SetupFailure(
+      "the setup", outcome,
+      "It runs after `packages` and `files`, without `env`, and without a network unless `network` is set.");
 }
 
 // A setup can read the mounts, so it runs again once they have changed. They are looked at once for each command.

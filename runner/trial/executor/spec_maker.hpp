@@ -6,22 +6,12 @@
 #include "images/build/builder.hpp"
 #include "runner/model/manifest.hpp"
 #include "runner/trial/executor/executor.hpp"
-#include "sandbox/base/error.hpp"
+#include "runner/trial/executor/project_maker.hpp"
 
 namespace reprobox {
 
 // Where a script's text lies inside the sandbox.
 constexpr std::string_view script_path = "/.reprobox/script";
-
-// An environment fault, with what the setup printed and how it ended.
-class SetupFailure : public Error {
- public:
-  explicit SetupFailure(sandbox::Outcome outcome);
-  const sandbox::Outcome& outcome() const { return outcome_; }
-
- private:
-  sandbox::Outcome outcome_;
-};
 
 class SpecMaker {
  public:
@@ -42,6 +32,7 @@ class SpecMaker {
   images::Builder& builder_;
   std::vector<sandbox::Mount> mounts_;
   Network network_;
+  ProjectMaker project_;
   sandbox::Spec common_;  // what every trial has
 
   std::mutex mutex_;

@@ -1,0 +1,39 @@
+// Byte code for the packages of a project's trials. A trial's writes vanish, so it would compile all that it imports
+// each time, and to compile whole packages takes longer than a search. So trials note what they import, and those
+// modules are compiled, in whichever release, before the next one. The notes are mere hints: no trial writes byte code
+// that another reads.
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <set>
+
+#include "images/store/store.hpp"
+#include "sandbox/spec/spec.hpp"
+
+namespace reprobox {
+
+// Any thread may use it.
+class ByteCode {
+ public:
+  explicit ByteCode(images::Store& store) : store_(store) {}
+
+  // Makes the Python whose site folder this is take notes, in a trial that has mount_for_notes().
+  static void add_note_taker(const fs::path& site);
+  sandbox::Mount mount_for_notes();
+
+  // Adds the byte code of the modules noted so far to `joined`, the virtual environment that these layers make up.
+  // `done` holds those that it has already.
+  void add_to(const fs::path& joined, const Strings& layers, std::set<std::string>& done);
+
+ private:
+  const fs::path& notes_folder();
+  void read_notes();
+
+  images::Store& store_;
+  std::mutex mutex_;
+  std::optional<TemporaryFolder> notes_;
+  std::map<std::string, std::string> modules_;  // each source's path in the environment, and that of its byte code
+};
+
+}  // namespace reprobox

@@ -1,0 +1,130 @@
+// Such trials have no layers, so the packages' layers are joined by hard links into one folder.
+// Where namespaces are refused nothing can be mounted either. The environment is then a copy of its `bin` with links to
+// the rest, at a path that differs for each trial, so its programs must find their Python beside them.
+#include "runner/trial/executor/installation.hpp"
+
+#include <algorithm>
+#include "images/merge/merge.hpp"
+#include "sandbox/base/error.hpp"
+
+namespace reprobox {
+namespace {
+
+constexpr std::size_t most_kept_installations = 8;
+
+// Both a shell script and, to Python, a string.
+constexpr std::string_view python_beside_it = "#!/bin/sh\n'''exec' \"${0%/*}/python\" \"$0\" \"$@\"\n' '''\n";
+
+// An editable install names the real folder, and the trial's files are in a copy. {0} is the prefix and {1} the
+// project.
+constexpr std::string_view follow_the_copy =
+    "import sys; copy = sys.prefix[:-len({0})]; "
+    "moved = lambda path, copy=copy: copy + path if (path + '/').startswith({1} + '/') else path; "
+    "sys.path[:] = map(moved, sys.path); "
+    "list(map(lambda paths, moved=moved: paths.update(zip(list(paths), list(map(moved, paths.values())))), "
+    "[getattr(module, 'MAPPING', {{}}) for name, module in sys.modules.items() if name.startswith('__editable__')]))\n";
+
+void free_programs_from(const fs::path& prefix, const fs::path& bin) {
+  for (const fs::path& program : std::vector<fs::path>(fs::directory_iterator(bin), {})) {
+    if (!fs::is_regular_file(fs::symlink_status(program)) || fs::file_size(program) > mebibyte) continue;
+    const std::string text = read_file(program);
+    const std::string first = first_line(text);
+    if (!first.starts_with("#!") || !contains(first, prefix.native() + "/bin/python")) continue;
+    write_file(program, std::string(python_beside_it) + text.substr(first.size()), 0755, Durability::cache);
+  }
+}
+
+std::vector<fs::path> site_folders_in(const fs::path& environment) {
+  std::vector<fs::path> sites;
+  std::error_code absent;
+  for (const fs::directory_entry& python : fs::directory_iterator(environment / "lib", absent)) {
+    if (!python.is_symlink() && fs::is_directory(fs::symlink_status(python.path() / "site-packages")))
+      sites.push_back(python.path() / "site-packages");
+  }
+  return sites;
+}
+
+// What each trial gets a copy of.
+void make_outline(const fs::path& prefix, const fs::path& whole, const fs::path& outline) {
+  fs::create_directories(outline / "bin");
+  for (const fs::directory_entry& entry : fs::directory_iterator(whole)) {
+    const fs::path name = entry.path().filename();
+    if (name == "bin") {
+      images::link_tree(entry.path(), outline / name);
+    } else if (entry.is_directory()) {
+      fs::create_symlink(entry.path(), outline / name);
+    } else {
+      fs::create_hard_link(entry.path(), outline / name);
+    }
+  }
+  free_programs_from(prefix, outline / "bin");
+}
+
+}  // namespace
+
+fs::path prefix_of(const images::Image& image) {
+  return image.variables.contains("VIRTUAL_ENV") ? image.variables.at("VIRTUAL_ENV") : "/opt/conda";
+}
+
+Variables activated(const images::Image& image, Variables variables) {
+  if (image.layers.empty()) return variables;
+  // `uv run` would otherwise put the project's lock file in the place of the mix.
+  variables["UV_NO_SYNC"] = "1";
+  variables["UV_PROJECT_ENVIRONMENT"] = prefix_of(image);
+  const Variables defaults = images::default_variables();
+  for (const auto& [name, value] : image.variables) {
+    if (!defaults.contains(name)) variables[name] = value;
+  }
+  const std::string path = variables.contains("PATH") ? variables["PATH"] : defaults.at("PATH");
+  variables["PATH"] = (prefix_of(image) / "bin").native() + ":" + path;
+  return variables;
+}
+
+void Installations::join_layers(const images::Image& image, const fs::path& more, const fs::path& scratch) {
+  const fs::path prefix = prefix_of(image);
+  const fs::path whole = scratch / "whole";
+  fs::create_directory(whole);
+  for (const std::string& layer : image.layers) {
+    if (fs::is_directory(layer + prefix.native())) images::link_tree(layer + prefix.native(), whole);
+  }
+  if (!more.empty()) images::link_tree(more, whole);
+  const bool in_a_copy = context_.launcher.throw_away() == sandbox::ThrowAway::copy;
+  for (const fs::path& site : site_folders_in(whole)) {
+    if (image.variables.contains("VIRTUAL_ENV")) ByteCode::add_note_taker(site);
+    if (!in_a_copy) continue;
+    write_file(site / "~reprobox.pth",
+               fmt::format(fmt::runtime(follow_the_copy), json_text(prefix.native()), json_text(project_.native())),
+               0644, Durability::cache);
+  }
+  if (in_a_copy) make_outline(prefix, whole, scratch / "outline");
+}
+
+std::shared_ptr<Installations::Joined> Installations::joined(const images::Image& image, const fs::path& more) {
+  Strings parts = image.layers;
+  parts.push_back(more);
+  {
+    const std::scoped_lock lock(mutex_);
+    const auto found = std::ranges::find_if(recent_, [&](const auto& one) { return one->parts == parts; });
+    if (found != recent_.end()) return in_use_[std::this_thread::get_id()] = *found;
+  }
+  const auto made = std::make_shared<Joined>(Joined{parts, context_.store.scratch(), {}});
+  join_layers(image, more, fs::canonical(made->scratch.path()));
+  const std::scoped_lock lock(mutex_);
+  recent_.push_back(made);
+  if (recent_.size() > most_kept_installations) recent_.pop_front();
+  return in_use_[std::this_thread::get_id()] = made;
+}
+
+fs::path Installations::show(const images::Image& image, const fs::path& more, sandbox::Spec& spec) {
+  const std::shared_ptr<Joined> installation = joined(image, more);
+  const fs::path scratch = fs::canonical(installation->scratch.path());
+  if (image.variables.contains("VIRTUAL_ENV")) {
+    byte_code_.add_to(scratch / "whole", image.layers, installation->compiled);
+    spec.mounts.push_back(byte_code_.mount_for_notes());
+  }
+  spec.layers = image.layers;  // not shown, but checked for damage if the trial fails
+  spec.mounts.push_back({scratch / (fs::exists(scratch / "outline") ? "outline" : "whole"), prefix_of(image)});
+  return scratch / "whole";
+}
+
+}  // namespace reprobox

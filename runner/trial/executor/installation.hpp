@@ -1,0 +1,49 @@
+// A side's packages as one virtual or conda environment, for trials that run on this machine's own files.
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <thread>
+
+#include "images/manager/manager.hpp"
+#include "runner/model/environment.hpp"
+#include "runner/trial/executor/byte_code.hpp"
+
+namespace reprobox {
+
+// Where the image's packages lie: its virtual environment, or /opt/conda.
+fs::path prefix_of(const images::Image& image);
+
+// `variables` as activating the image's environment would leave them.
+Variables activated(const images::Image& image, Variables variables);
+
+// Any thread may use it.
+class Installations {
+ public:
+  // `project` is the folder that an editable install points to.
+  Installations(images::Context& context, fs::path project)
+      : context_(context), project_(std::move(project)), byte_code_(context.store) {}
+
+  // Shows the image's environment at its prefix to a command in Mode::throw_away. `more`, unless empty, is a folder
+  // whose files are laid over it. The folder that it returns lasts at least until this thread asks for another.
+  fs::path show(const images::Image& image, const fs::path& more, sandbox::Spec& spec);
+
+ private:
+  struct Joined {
+    Strings parts;
+    TemporaryFolder scratch;
+    std::set<std::string> compiled;
+  };
+
+  std::shared_ptr<Joined> joined(const images::Image& image, const fs::path& more);
+  void join_layers(const images::Image& image, const fs::path& more, const fs::path& scratch);
+
+  images::Context& context_;
+  fs::path project_;
+  ByteCode byte_code_;
+  std::mutex mutex_;
+  std::deque<std::shared_ptr<Joined>> recent_;
+  std::map<std::thread::id, std::shared_ptr<Joined>> in_use_;
+};
+
+}  // namespace reprobox

@@ -1,0 +1,2 @@
+reprobox_tests(USES images_client runner_intake_project tests_program)
+add_dependencies(tests_project reprobox)
