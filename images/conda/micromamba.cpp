@@ -12,6 +12,7 @@
 #include "images/store/free_space.hpp"
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/progress.hpp"
+#include "sandbox/base/sha256.hpp"
 
 namespace reprobox::images::conda {
 namespace {
@@ -118,8 +119,12 @@ Micromamba::Answer Micromamba::ask(const Question& question) {
   client.variables["MAMBA_ROOT_PREFIX"] = home.path() / "root";
   const Strings& channels = question.sources.channels;
   const bool all_temporary = std::all_of(channels.begin(), channels.end(), [](auto& name) { return name[0] == '/'; });
-  const fs::path packages_folder = question.packages_folder.value_or(
-      all_temporary ? home.path() / "cache" : context_.store.client_cache("micromamba"));
+  // The client files an index under its channel's name, and would go on using it when that name leads elsewhere.
+  fs::path cache = context_.store.client_cache("micromamba");
+  configuration.erase("channels");
+  if (!configuration.empty()) cache /= "cache-" + sha256(json_text(configuration)).substr(0, 12);
+  const fs::path packages_folder = question.packages_folder.value_or(all_temporary ? home.path() / "cache" : cache);
+  fs::create_directories(packages_folder);
   client.variables["CONDA_PKGS_DIRS"] = packages_folder;
   for (const auto& [name, version] : question.present) client.variables["CONDA_OVERRIDE_" + name] = version;
   client.variables["TMPDIR"] = home.path();

@@ -74,7 +74,7 @@ baseline: {files: {b: {text: good}, c: {text: old}}}
   EXPECT_EQ(record["outcome"]["failure"]["phase"], "setup");
   const Ran ran = reprobox({"run", "manifest.yaml"});
   EXPECT_EQ(ran.status, 125);
-  EXPECT_THAT(ran.out, HasSubstr("Cause      /work/b"));
+  EXPECT_THAT(ran.out, HasSubstr("Cause      in /work/b, line 1 is `bad`"));
   write_manifest(replace_all(manifest, "{text: good}", "{text: worse}"));
   EXPECT_EQ(reprobox({"bisect", "manifest.yaml"}).status, 125);
 }
@@ -123,8 +123,9 @@ TEST_F(Answers, AFolderThatIsNeededWholeIsOneCause) {
 TEST_F(Answers, AFixNamesTheUsersOwnFileAndAValueAsItCanBePasted) {
   write("old.ini", "good");
   write("new.ini", "bad");
-  EXPECT_THAT(shown(bisected("files: {a: new.ini}\nscript: grep -q good a\nbaseline: {files: {a: old.ini}}")),
-              HasSubstr("let /work/a be a copy of old.ini"));
+  EXPECT_THAT(
+      shown(bisected("files: {a: new.ini}\nscript: grep -q good a\nbaseline: {files: {a: old.ini}}", {"--no-narrow"})),
+      HasSubstr("let /work/a be a copy of old.ini"));
   EXPECT_THAT(shown(bisected("env: {SEP: ' '}\nscript: test \"$SEP\" != ' '\nbaseline: {env: {SEP: \"\\t\\u200b\"}}")),
               HasSubstr(R"(SEP=$'\t\342\200\213')"));
 }

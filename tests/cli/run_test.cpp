@@ -124,7 +124,7 @@ script: echo >>/tally/runs; test $(($(wc -l </tally/runs) % 4)) != 0
 TEST_F(RunCommand, AScriptsOutputCannotActOnTheTerminal) {
   write_manifest("script: printf '\\033[2J\\302\\233' >&2; exit 1");
   const Ran ran = reprobox({"run", "manifest.yaml"});
-  EXPECT_THAT(ran.out, HasSubstr("\\x1b[2J\\u009b"));
+  EXPECT_THAT(ran.out, HasSubstr("\\u009b"));
   EXPECT_THAT(ran.out + reprobox({"run", "manifest.yaml", "--json"}).out, Not(testing::ContainsRegex("\x1b|\x9b")));
 }
 

@@ -39,6 +39,20 @@ class CondaFaults : public DiskChannel {
   std::string port_;
 };
 
+TEST_F(CondaFaults, AnIndexIsNotKeptOnceItsChannelsNameLeadsElsewhere) {
+  for (const std::string version : {"1", "2"}) {
+    const std::string name = "only-in-" + version;
+    publish({name});
+    const std::string mirror = folder.path().filename().string() + version;
+    tests::shell(folder.path(), fmt::format("mkdir {0}; cp -r channel {0}/conda-forge", mirror));
+    write_file(folder.path() / "condarc",
+               "local_repodata_ttl: 999\nchannel_alias: " + replace_all(address(), "channel", mirror) + "\n");
+    Builder fresh({.store = store, .launcher = launcher});
+    EXPECT_EQ(conda_versions(fresh.resolve({"debian:bookworm", sandbox::host_arch(), {{"conda", {name}}}})),
+              name + "=1");
+  }
+}
+
 TEST_F(CondaFaults, AnIndexThatDoesNotArriveIsNotAMissingPackage) {
   for (const std::string trouble : {"busy", "cut", "junk"}) {
     set_trouble(fmt::format("{} {}/repodata.json", trouble, platform_of(sandbox::host_arch())));

@@ -30,6 +30,9 @@ std::optional<sandbox::Outcome> run_watched(Judge& judge, Trial trial, sandbox::
 // A file that the bad side lacks matters if the good side fails alike without it. One that only the bad side reads
 // matters if the failure goes with it.
 std::optional<bool> bears_out(const Search& search, const Answer& answer, const evidence::Experiment& experiment) {
+  // The search has already run the cause with and without a file that is one of its members.
+  const Deltas members = answer.causes[0].deltas();
+  if (std::ranges::count(members, DeltaId(DeltaKind::file, experiment.removed), &Delta::id) > 0) return true;
   Trial trial = experiment.on_good_side ? answer.good : answer.causes[0].alone;
   trial.removed = {experiment.removed};
   const Stage stage{Stage::Kind::mechanism};

@@ -42,7 +42,7 @@ Entry read_entry(const yaml::Node& node, const std::string& topic) {
   if (const yaml::Node* steadies = node.find("steadies")) entry.steadies = steadies->as_flag();
   if (const yaml::Node* seeds = node.find("seeds")) {
     entry.seeds = seeds->as_texts("seeds: [PYTHONHASHSEED]");
-    const auto is_name = [](const std::string& name) { return !name.empty() && !contains(name, "="); };
+    const auto is_name = [](const std::string& seed) { return !seed.empty() && !contains(seed, "="); };
     if (!std::ranges::all_of(entry.seeds, is_name))
       seeds->fail("`seeds` holds names of variables", "Leave out their values.");
   }

@@ -55,6 +55,21 @@ class TriggerSearch {
     return changes;
   }
 
+  // The mere presence of other variables can steer an order, as it does in Perl. One seed may then do with another
+  // value.
+  Changes one_seed_of(const Changes& changes, const Changes& beside) {
+    if (changes.size() <= beside.size() + 1) return changes;
+    for (std::size_t seed = 1, most = seeds_to_try(); seed <= most; ++seed) {
+      for (const Change& change : seeding_changes(origin_, catalogue_, seed)) {
+        if (std::ranges::count(changes, change.name, &Change::name) == 0) continue;
+        Changes alone = beside;
+        alone.insert(alone.begin(), change);
+        if (keeps_failing(alone)) return alone;
+      }
+    }
+    return changes;
+  }
+
   bool try_seeds(const Changes& beside) {
     for (std::size_t seed = 1, most = seeds_to_try(); seed <= most; ++seed) {
       Changes changes = seeding_changes(origin_, catalogue_, seed);
@@ -64,7 +79,7 @@ class TriggerSearch {
       if (!keeps_failing(changes)) continue;
       // Luck may have let a seed go that is needed, so the shrinking gets a second try.
       for (int attempt = 0; attempt < 2 && (attempt == 0 || keeps_failing(changes)); ++attempt) {
-        const Changes fewest = fewest_of(changes);
+        const Changes fewest = one_seed_of(fewest_of(changes), beside);
         if (!confirm(fewest)) continue;
         if (fewest.size() == 1) seek_passing_seed(fewest[0].name);
         return true;

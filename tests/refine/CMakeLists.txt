@@ -1,0 +1,1 @@
+reprobox_tests(USES images_client runner_diagnose_refine)
