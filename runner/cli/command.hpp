@@ -49,6 +49,13 @@ struct Command {
   int (*run)(const Arguments&) = nullptr;
 };
 
+// The commands for one situation that a user may be in.
+struct CommandGroup {
+  std::string situation;
+  std::vector<Command> commands;
+};
+
+std::vector<CommandGroup> command_groups();
 std::vector<Command> all_commands();
 
 }  // namespace reprobox::cli

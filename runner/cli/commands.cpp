@@ -23,11 +23,21 @@ Command schema_command();
 Command generate_command();
 Command worker_command();
 
+std::vector<CommandGroup> command_groups() {
+  return {{"Something fails, and you want the cause", {bisect_command(), run_command(), explore_command()}},
+          {"You want others to see the same failure",
+           {capture_command(), report_command(), pack_command(), export_command()}},
+          {"You have someone's bug report", {import_command(), shell_command()}},
+          {"You are writing a manifest", {init_command(), lock_command(), diff_command(), schema_command()}},
+          {"You want an earlier result", {log_command(), show_command()}},
+          {"You are setting up a machine", {doctor_command(), gc_command(), generate_command(), worker_command()}}};
+}
+
 std::vector<Command> all_commands() {
-  return {run_command(),    bisect_command(), explore_command(),  capture_command(), import_command(),
-          init_command(),   lock_command(),   show_command(),     log_command(),     diff_command(),
-          report_command(), pack_command(),   export_command(),   shell_command(),   doctor_command(),
-          gc_command(),     schema_command(), generate_command(), worker_command()};
+  std::vector<Command> all;
+  for (const CommandGroup& group : command_groups())
+    all.insert(all.end(), group.commands.begin(), group.commands.end());
+  return all;
 }
 
 }  // namespace reprobox::cli

@@ -4,18 +4,22 @@
 
 namespace reprobox::cli {
 
-std::string general_help(const std::vector<Command>& commands) {
+std::string general_help(const std::vector<CommandGroup>& groups) {
   std::string text =
-      "reprobox finds the difference that makes a program crash on one machine and work on another.\n\n"
-      "Usage: reprobox COMMAND [OPTION]...\n\nCommands:\n";
-  for (const Command& command : commands) text += fmt::format("  {:<12}{}\n", command.name, command.summary);
+      "reprobox finds the difference that makes a program fail on one machine, or on one day, and work on another.\n\n"
+      "Usage: reprobox COMMAND [OPTION]...\n\n"
+      "Start from what you have:\n"
+      "  reprobox bisect --good 2024-10-25 -- pytest   a project that passed on that day\n"
+      "  reprobox bisect --good clean -- make test     it passes in CI and fails on your machine\n"
+      "  reprobox bisect -- python3 train.py           it fails in this shell\n"
+      "  reprobox run bug.tar.gz                       a bundle or a manifest from a bug report\n";
+  for (const CommandGroup& group : groups) {
+    text += fmt::format("\n{}:\n", group.situation);
+    for (const Command& command : group.commands) text += fmt::format("  {:<12}{}\n", command.name, command.summary);
+  }
   return text +
-         "\nA SOURCE is a manifest, a record (its id or a file) or a bundle.\n\n"
-         "Examples:\n"
-         "  reprobox bisect -- python3 train.py     which variable of this shell breaks it?\n"
-         "  reprobox run manifest.yaml              reproduce it in a sandbox and name the cause\n"
-         "  reprobox run --help                     one command's options\n"
-         "  reprobox --version\n";
+         "\nA SOURCE is a manifest, a bundle, or a record: its id, its file, or `last` for the newest.\n"
+         "`reprobox COMMAND --help` lists a command's options, and `reprobox --version` prints the version.\n";
 }
 
 std::string command_help(const Command& command) {

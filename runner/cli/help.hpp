@@ -5,7 +5,7 @@
 
 namespace reprobox::cli {
 
-std::string general_help(const std::vector<Command>& commands);
+std::string general_help(const std::vector<CommandGroup>& groups);
 std::string command_help(const Command& command);
 
 }  // namespace reprobox::cli

@@ -24,7 +24,7 @@ const Command& command_named(const std::vector<Command>& commands, const std::st
 int dispatch(Strings words) {
   const std::vector<Command> commands = all_commands();
   if (words.empty()) {
-    std::fputs(general_help(commands).c_str(), stderr);
+    std::fputs(general_help(command_groups()).c_str(), stderr);
     return exit_bad_input;
   }
   if (words[0] == "--version" || words[0] == "-V") {
@@ -32,7 +32,7 @@ int dispatch(Strings words) {
     return exit_success;
   }
   if (words[0] == "--help" || words[0] == "-h" || words[0] == "help") {
-    print(words.size() > 1 ? command_help(command_named(commands, words[1])) : general_help(commands));
+    print(words.size() > 1 ? command_help(command_named(commands, words[1])) : general_help(command_groups()));
     return exit_success;
   }
   // Options that stand before the command's name, as in `reprobox --json run`, mean the same as after it.

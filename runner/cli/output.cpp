@@ -39,13 +39,7 @@ void print_sections(const Sections& sections) { print(sections_text(sections, wa
 
 void print_record(const Record& record, const Arguments& arguments) {
   if (arguments.has("json")) return print_json(record_json(record));
-  Sections all;
-  for (const Sections& block : {outcome_sections(record), bisection_sections(record), exploration_sections(record),
-                                caveat_sections(record), closing_sections(record)}) {
-    if (!all.empty() && !block.empty()) all.emplace_back();
-    all.insert(all.end(), block.begin(), block.end());
-  }
-  print_sections(all);
+  print_sections(overview_sections(record));
 }
 
 void print_result(const jobs::Result& result, const Arguments& arguments) {

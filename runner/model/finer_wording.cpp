@@ -49,6 +49,10 @@ std::string boundary_words(const Delta& delta) {
 
 }  // namespace
 
+std::string describe_position(const DeltaId& id, const std::string& value) {
+  return printable_line(id.kind() == DeltaKind::git ? commit_words(value) : number_words(id, value), 48);
+}
+
 std::string describe_boundary(const Delta& delta) { return printable_line(boundary_words(delta)); }
 
 std::string describe_line(const ChangedLine& line) {

@@ -18,6 +18,8 @@ std::string describe_delta(const Delta& delta);
 std::string describe_bad_side(const Delta& delta);
 // Where the failure begins, for a delta that has `first_bad`: "first bad release 3.0.0; last good 2.3.8"
 std::string describe_boundary(const Delta& delta);
+// One value of a walk: "3.0.0", "512K", a commit's short hash
+std::string describe_position(const DeltaId& id, const std::string& value);
 // "line 121 is `workers = 0`, not `workers = 4`"
 std::string describe_line(const ChangedLine& line);
 // What to do to the bad side: "in app.ini, change line 121 to `workers = 4`"

@@ -54,6 +54,46 @@ Record record_full_of(const std::string& text, std::size_t count = 3) {
   return record;
 }
 
+TEST(Page, DrawsAWalkInTheOrderOfItsValuesWithItsTurningPoint) {
+  Record record = searched_record(2);
+  Delta& delta = record.bisect->causes[0][0];
+  delta.last_good = "12";
+  delta.first_bad = "13";
+  for (const int value : {33, 17, 9, 13, 11, 12, 12}) {
+    record.bisect->log.push_back(
+        {{Stage::Kind::number, delta.id}, std::to_string(value), value > 12 ? Verdict::fail : Verdict::pass});
+  }
+  const std::string page = page_for(record);
+  re2::StringPiece rest(page);
+  Strings stops;
+  for (std::string style, value;
+       RE2::FindAndConsume(&rest, R"re(<li class="([a-z ]+)"><code>(\d+))re", &style, &value);)
+    stops.push_back(value + " " + style);
+  EXPECT_EQ(stops, (Strings{"9 pass", "11 pass", "12 pass edge", "13 fail edge", "17 fail", "33 fail"}));
+}
+
+TEST(Page, DrawsRatesWithTheirIntervalsOnlyWhereResultsVaried) {
+  Record record = searched_record(2);
+  EXPECT_THAT(page_for(record), Not(HasSubstr("How often it fails")));
+  record.bisect->by_rate = true;
+  record.bisect->bad_side = {100, 40};
+  EXPECT_THAT(page_for(record), HasSubstr(R"(<i style="left:30.9%;width:18.9%"></i><b style="left:40.0%">)"));
+}
+
+TEST(Overview, OpensWithTheFailureTheCauseAndTheFix) {
+  Record record = searched_record(30);
+  record.outcome->frames.assign(3, {"walk", "plugin.so"});
+  record.outcome->process = "host";
+  record.failure = {.summary = "boom", .excerpt = {"one", "two", "boom"}};
+  record.bisect->mechanism = {"it loads another library"};
+  const Strings lines = split_lines(sections_text(overview_sections(record)));
+  EXPECT_THAT(Strings(lines.begin(), lines.begin() + 4),
+              testing::ElementsAre(testing::StartsWith("Crash"), HasSubstr("walk"), testing::StartsWith("Cause"),
+                                   testing::StartsWith("Fix")));
+  for (const char* detail : {"in the process host", "| two", "it loads another library", "Ruled out"})
+    EXPECT_THAT(join(lines, "\n"), HasSubstr(detail));
+}
+
 TEST(Report, ALimitThatTheHostCouldNotApplyIsNotRuledOut) {
   Record record = searched_record(2);
   record.bisect->deltas.push_back({"limit:memory", nullptr, "1G"});

@@ -100,6 +100,19 @@ Strings change_of(const Bisection& search) {
   return printable_lines(text);
 }
 
+std::vector<NamedRate> rates_of(const Bisection& search) {
+  if (!search.by_rate && !search.flaky) return {};
+  std::vector<NamedRate> rates{{"working side", search.good_side}, {"failing side", search.bad_side, true}};
+  for (std::size_t index = 0; index < search.cause_runs.size(); ++index) {
+    const std::string name =
+        search.cause_runs.size() == 1 ? "the cause alone" : fmt::format("cause {} alone", index + 1);
+    rates.push_back({name, search.cause_runs[index], true});
+  }
+  rates.push_back({"with the fix", search.fix_runs});
+  std::erase_if(rates, [](const NamedRate& rate) { return rate.tally.runs == 0; });
+  return rates;
+}
+
 // The terminal's summary, less what a report shows at length further down. The fix moves up to follow the causes.
 Sections answer_of(const Record& record) {
   Record brief = record;
@@ -119,7 +132,8 @@ Sections answer_of(const Record& record) {
   brief.python_stack.clear();
   if (brief.memcheck && !brief.memcheck->empty()) brief.memcheck.reset();
   Sections search = bisection_sections(brief);
-  std::stable_partition(search.begin(), search.end(), std::mem_fn(&Section::is_answer));
+  std::stable_partition(search.begin(), search.end(),
+                        [](const Section& section) { return section.topic != Section::Topic::other; });
   Sections answer = outcome_sections(brief);
   for (const Sections& more : {search, exploration_sections(record), caveat_sections(record)})
     answer.insert(answer.end(), more.begin(), more.end());
@@ -218,6 +232,10 @@ Contents contents_of(const Record& record, const images::Store& store, const Ori
       contents.mechanism.push_back(printable_line(replace_all(line, "the good side", "the working side")));
     contents.change = change_of(*record.bisect);
     contents.trials = record.bisect->log;
+    for_each_cause_delta(*record.bisect, [&](const Delta& delta) {
+      if (delta.last_good && delta.first_bad) contents.boundaries.push_back(delta);
+    });
+    contents.rates = rates_of(*record.bisect);
   }
   add_replay(record, origin, contents);
   return contents;

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "runner/model/wording.hpp"
+#include "runner/output/report/charts.hpp"
 #include "runner/output/report/listings.hpp"
 #include "runner/output/report/picture.hpp"
 #include "runner/output/report/prose.hpp"
@@ -48,14 +49,18 @@ std::string fold(const std::string& title, const std::string& body) {
   return fmt::format("<details><summary>{}</summary>{}</details>\n", html_prose(title), body);
 }
 
+const char* tone_of(Section::Topic topic) {
+  using Topic = Section::Topic;
+  if (topic == Topic::other) return "plain";
+  if (topic == Topic::failure) return "fail";
+  return topic == Topic::pass || topic == Topic::fix ? "pass" : "cause";
+}
+
 std::string answer_card(const Sections& answer) {
   std::string text;
   for (const Section& section : answer) {
     if (section.lines.empty()) continue;
-    const bool is_failure = section.label == "Crash" || section.label == "Fail" || section.label == "Timeout";
-    const bool is_good = section.label == "Fix" || section.label == "Pass";
-    const char* style = is_failure ? "fail" : is_good ? "pass" : section.label.starts_with("Cause") ? "cause" : "plain";
-    text += fmt::format("<dt class=\"{}\">{}</dt><dd>{}</dd>\n", style, html_text(section.label),
+    text += fmt::format("<dt class=\"{}\">{}</dt><dd>{}</dd>\n", tone_of(section.topic), html_text(section.label),
                         each_in("p", section.lines));
   }
   return text.empty() ? "" : "<dl class=\"answer\">" + text + "</dl>\n";
@@ -130,6 +135,8 @@ std::string html(const Contents& contents) {
                                  contents.name.empty() ? "reprobox report" : html_text(contents.name),
                                  html_prose(contents.title), html_text(contents.method));
   page += answer_card(contents.answer);
+  page += titled("Where it turns", walk_figures(contents));
+  page += titled("How often it fails", rate_figure(contents.rates));
   page += titled("The change", diff_block(contents.change));
   if (!contents.mechanism.empty())
     page +=

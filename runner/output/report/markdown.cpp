@@ -149,11 +149,10 @@ Block difference_table(const std::vector<Difference>& differences) {
 void add_answer(const Sections& answer, std::vector<Block>& blocks) {
   for (std::size_t i = 0; i < answer.size(); ++i) {
     const Section& section = answer[i];
-    if (section.lines.empty() || (i >= most_sections && section.label.find_first_of("0123456789") != std::string::npos))
-      continue;
-    Block::Form form = section.label == "Fix" ? Block::Form::settings : Block::Form::prose;
-    if (section.label.starts_with("Trigger") || section.label.starts_with("Way out"))
-      form = Block::Form::setting_then_prose;
+    const bool is_one_of_many = section.topic == Section::Topic::cause || section.topic == Section::Topic::change;
+    if (section.lines.empty() || (i >= most_sections && is_one_of_many)) continue;
+    Block::Form form = section.topic == Section::Topic::fix ? Block::Form::settings : Block::Form::prose;
+    if (section.topic == Section::Topic::change) form = Block::Form::setting_then_prose;
     blocks.push_back({fmt::format("- **{}:** ", section.label), section.lines, form, "  - ", ""});
   }
   if (!blocks.empty()) blocks.back().closing = "\n";

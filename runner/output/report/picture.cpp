@@ -172,16 +172,6 @@ std::string item_figure(const Contents& contents, const DeltaId& id, const std::
                      html_prose(fmt::format("Then the same among the items of {}.", subject_of(id))));
 }
 
-std::string release_figure(const DeltaId& id, const std::vector<Column>& columns) {
-  std::string chips;
-  for (const auto& [number, trial] : columns) {
-    chips += fmt::format(R"(<span class="chip {}" title="Trial {}">{} {}</span> )", verdict_class(*trial), number,
-                         verdict_sign(*trial), html_text(printable_line(trial->mix, 60)));
-  }
-  return fmt::format("<figure><figcaption>{}</figcaption><p>{}</p></figure>\n",
-                     html_prose(fmt::format("Then releases of {}, in the order tried.", subject_of(id))), chips);
-}
-
 }  // namespace
 
 std::string search_pictures(const Contents& contents) {
@@ -197,9 +187,8 @@ std::string search_pictures(const Contents& contents) {
       R"(<span class="legend"><span class="chip fail">✕ the same failure</span> <span class="chip pass">✓ passed</span> <span class="chip other">? neither</span></span>)");
   std::size_t count = 0;
   for (const auto& [stage, columns] : stages) {
-    if (stage.delta == DeltaId() || ++count > most_pictures) continue;
-    if (stage.kind == Stage::Kind::items) text += item_figure(contents, stage.delta, columns);
-    if (stage.kind == Stage::Kind::versions) text += release_figure(stage.delta, columns);
+    if (stage.kind == Stage::Kind::items && ++count <= most_pictures)
+      text += item_figure(contents, stage.delta, columns);
   }
   return text;
 }

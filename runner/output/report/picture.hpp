@@ -5,7 +5,7 @@
 
 namespace reprobox::report {
 
-// An HTML figure for the search, and one for each stage that followed it. Empty if there was no search.
+// An HTML figure for the search, and one for each list whose items were searched. Empty if there was no search.
 std::string search_pictures(const Contents& contents);
 
 }  // namespace reprobox::report

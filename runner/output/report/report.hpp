@@ -29,6 +29,13 @@ struct Difference {
   Role role;
 };
 
+// How often one mix failed.
+struct NamedRate {
+  std::string name;
+  Tally tally;
+  bool has_cause = false;
+};
+
 // What both forms of a report say. All text but the deltas' is printable.
 struct Contents {
   std::string title;
@@ -47,7 +54,9 @@ struct Contents {
   std::vector<Difference> differences;  // in the order of the search's mixes
   std::vector<Listing> listings;
   std::vector<LoggedTrial> trials;
-  Strings notes;  // what was hidden, and who made this when
+  Deltas boundaries;             // those of the causes that were narrowed to a last good and a first bad value
+  std::vector<NamedRate> rates;  // only where results varied
+  Strings notes;                 // what was hidden, and who made this when
 };
 
 struct Origin {

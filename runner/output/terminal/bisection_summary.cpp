@@ -55,7 +55,7 @@ std::string masking_line(const Bisection& search, const Masking& masking) {
 }
 
 Section fix_section(const Bisection& search) {
-  Section section{.label = "Fix", .is_answer = true};
+  Section section{.label = "Fix", .topic = Section::Topic::fix};
   for (const DeltaId& id : search.fix) {
     const auto delta = std::ranges::find(search.deltas, id, &Delta::id);
     const auto step = std::ranges::find(search.fix_steps, id, &FixStep::id);

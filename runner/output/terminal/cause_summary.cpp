@@ -40,25 +40,28 @@ void add_changes(const Delta& delta, Strings& lines) {
   add_some(edits, 6, "| ", lines);
 }
 
-void add_delta_lines(const Delta& delta, bool first, Strings& lines) {
+// Gives the number of lines once those that name the delta are in.
+std::size_t add_delta_lines(const Delta& delta, bool first, Strings& lines) {
   lines.push_back((first ? "" : "and ") + describe_delta(delta));
-  Strings built(delta.builds.size());
-  std::ranges::transform(delta.builds, built.begin(), &DeltaId::name);
-  if (!built.empty())
-    lines.push_back(fmt::format("{} {} built with it", some_names(built, 4), built.size() == 1 ? "is" : "are"));
   if (delta.last_good && delta.first_bad) lines.push_back(describe_boundary(delta));
   Strings skipped = delta.skipped;
   for (std::string& value : skipped) value = delta.id.kind() == DeltaKind::git ? value.substr(0, 12) : value;
   if (!skipped.empty()) lines.push_back(some_names(skipped, 5) + ", between them, could not be tested");
-  Strings changed(delta.lines.size() > 1 ? delta.lines.size() : 0);
-  for (std::size_t index = 0; index < changed.size(); ++index) changed[index] = describe_line(delta.lines[index]);
-  add_some(changed, 8, "", lines);
-  add_changes(delta, lines);
   for (const Delta& package : delta.packages) {
     lines.push_back((&package == delta.packages.data() ? "within it, " : "and ") + describe_delta(package));
   }
+  Strings changed(delta.lines.size() > 1 ? delta.lines.size() : 0);
+  for (std::size_t index = 0; index < changed.size(); ++index) changed[index] = describe_line(delta.lines[index]);
+  const std::size_t named = lines.size() + (changed.size() <= 2 ? changed.size() : 0);
+  add_some(changed, 8, "", lines);
+  Strings built(delta.builds.size());
+  std::ranges::transform(delta.builds, built.begin(), &DeltaId::name);
+  if (!built.empty())
+    lines.push_back(fmt::format("{} {} built with it", some_names(built, 4), built.size() == 1 ? "is" : "are"));
+  add_changes(delta, lines);
   if (!delta.not_narrowed.empty()) lines.push_back("not narrowed further: " + printable_line(delta.not_narrowed, 200));
   add_companions(delta.packages.empty() ? delta.with : delta.packages[0].with, lines);
+  return named;
 }
 
 bool fix_is_whole_cause(const Bisection& search) {
@@ -113,8 +116,9 @@ const LoggedTrial* other_failure_without(const Bisection& search, const Deltas& 
 Section cause_section(const Record& record, std::size_t index) {
   const Bisection& search = *record.bisect;
   const Deltas& cause = search.causes[index];
-  Section section{.label = search.causes.size() == 1 ? "Cause" : fmt::format("Cause {}", index + 1), .is_answer = true};
-  for (const Delta& delta : cause) add_delta_lines(delta, section.lines.empty(), section.lines);
+  Section section{.label = search.causes.size() == 1 ? "Cause" : fmt::format("Cause {}", index + 1),
+                  .topic = Section::Topic::cause};
+  for (const Delta& delta : cause) section.essence = add_delta_lines(delta, section.lines.empty(), section.lines);
   section.lines.push_back(evidence_line(record, index));
   for (const Delta& delta : cause) {
     const LoggedTrial* other = other_failure_without(search, cause, delta);
@@ -131,7 +135,7 @@ Section further_section(const FurtherFailure& further) {
   Section section{.label = "Then",
                   .lines = {"with the above taken back, it fails in another way:",
                             printable_line("| " + further.failure.summary, 160)},
-                  .is_answer = true};
+                  .topic = Section::Topic::further_cause};
   for (const Delta& delta : further.cause) {
     const std::size_t first = section.lines.size();
     add_delta_lines(delta, &delta == further.cause.data(), section.lines);

@@ -25,7 +25,7 @@ Section flip_section(const Exploration& found, std::size_t index) {
   const bool towards_pass = found.seeks == Goal::pass;
   const std::string label = towards_pass ? "Way out" : "Trigger";
   Section section{found.flips.size() == 1 ? label : fmt::format("{} {}", label, index + 1),
-                  flip_lines(found.flips[index], towards_pass)};
+                  flip_lines(found.flips[index], towards_pass), Section::Topic::change};
   const FlipEvidence& evidence = found.evidence.at(index);
   const Tally with = evidence.changed;
   const Tally without = evidence.unchanged;
@@ -40,7 +40,7 @@ Section flip_section(const Exploration& found, std::size_t index) {
 }
 
 Section trigger_section(const Trigger& trigger) {
-  Section section{"Trigger", flip_lines(trigger.change, false)};
+  Section section{"Trigger", flip_lines(trigger.change, false), Section::Topic::change};
   section.lines.push_back(fmt::format("fails in {} of {} runs; without it {} of {} fail", trigger.changed.failures,
                                       trigger.changed.runs, trigger.unchanged.failures, trigger.unchanged.runs));
   return section;

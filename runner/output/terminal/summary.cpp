@@ -136,6 +136,8 @@ Sections outcome_sections(const Record& record) {
   if (!record.outcome) return {};
   const sandbox::Outcome& outcome = *record.outcome;
   Sections sections{headline(record)};
+  const bool has_passed = outcome.kind == Kind::pass && !record.failure;
+  sections[0].topic = has_passed ? Section::Topic::pass : Section::Topic::failure;
   Strings& lines = sections[0].lines;
   if (record.as_expected == false) lines.emplace_back("this is not the failure that `expect` describes");
   if (const std::string frames = evidence::backtrace_line(outcome.frames); !frames.empty())

@@ -10,12 +10,19 @@ namespace reprobox {
 
 // Lines are printable. One with no label and no lines is a gap.
 struct Section {
+  // A `change` is a setting that `explore` found, followed by what it does.
+  enum class Topic { other, pass, failure, cause, further_cause, fix, change };
+
   std::string label;  // Crash, Cause, Ruled out, Fix
   Strings lines;
-  bool is_answer = false;  // a cause or the fix
+  Topic topic = Topic::other;
+  std::size_t essence = 0;  // of a cause, how many of its lines name it; the rest are evidence
 };
 
 using Sections = std::vector<Section>;
+
+// All that the terminal shows of a record. Its first lines say what failed, why, and what to do.
+Sections overview_sections(const Record& record);
 
 // What happened to the source's own side.
 Sections outcome_sections(const Record& record);
