@@ -16,6 +16,36 @@ TEST_F(ImportCommand, MakesAManifestThatReproducesTheReport) {
   EXPECT_EQ(cause_ids(reprobox({"run", "m.yaml", "--json"}).json()), std::vector<Strings>{{"env:MODE"}});
 }
 
+TEST_F(ImportCommand, MakesAManifestOfADockerfile) {
+  write("Dockerfile",
+        "FROM debian:12\nENV MODE=strict LEVEL=2\nWORKDIR /app\nCOPY check.sh .\nRUN echo $LEVEL >level\nCMD [\"sh\", "
+        "\"check.sh\"]\n");
+  write("check.sh", "grep -q 2 level && test \"$MODE\" != strict\n");
+  EXPECT_EQ(reprobox({"import", "Dockerfile", "-o", "m.yaml"}).status, 0);
+  EXPECT_EQ(cause_ids(reprobox({"bisect", "m.yaml", "--json"}).json()), std::vector<Strings>{{"env:MODE"}});
+}
+
+TEST_F(ImportCommand, RunsTheReportsCodeAndExpectsItsError) {
+  write("report.md", "```perl\ndie qq(no $ENV{HOME}/b\\n);\n```\n```\nno /home/ann/b at a.pl line 1.\n```\n");
+  reprobox({"import", "report.md", "-o", "m.yaml"});
+  Json ran = reprobox({"run", "--no-bisect", "m.yaml", "--json"}).json();
+  EXPECT_EQ(ran["as_expected"], true);
+  EXPECT_EQ(ran["outcome"]["stderr"], "no /root/b\n");
+}
+
+TEST_F(ImportCommand, BringsTheFilesThatTheScriptNames) {
+  write("list.txt", "TZ=UTC\n");
+  for (const char* name : {"check.sh", "my data/a.csv", "cat", "out.txt", "other.txt"}) write(name, "cat \"$1\"\n");
+  const std::string script = "cat check.sh >out.txt; sh ./check.sh 'my data/a.csv'";
+  for (const char* manifest : {"m.yaml", "elsewhere/m.yaml"}) {
+    reprobox({"import", "list.txt", "-o", manifest, "--script", script});
+    const Json files = reprobox({"show", manifest, "--json"}).json()["manifest"]["files"];
+    EXPECT_TRUE(files.size() == 2 && files.contains("/work/check.sh") && files.contains("/work/my data/a.csv"))
+        << files;
+  }
+  EXPECT_EQ(reprobox({"run", "elsewhere/m.yaml"}).status, 0);
+}
+
 TEST_F(ImportCommand, ListsTheFormsWhenNothingIsUsable) {
   write("report.md", "It does not work.\n");
   const Ran ran = reprobox({"import", "report.md", "-o", "m.yaml"});

@@ -8,6 +8,7 @@
 #include "runner/formats/yaml/parse.hpp"
 #include "runner/intake/import/account.hpp"
 #include "runner/intake/import/draft_manifest.hpp"
+#include "runner/intake/import/recipe.hpp"
 #include "runner/intake/locks/lock_file.hpp"
 #include "runner/output/report/report.hpp"
 #include "runner/output/share/share.hpp"
@@ -57,15 +58,18 @@ void feed_manifest(Desk& desk, std::string_view bytes) {
   if (again != written) throw std::logic_error(json_text(written) + " was read back as " + json_text(again));
 }
 
-void feed_pasted(Desk& /*desk*/, std::string_view bytes) {
+void feed_pasted(Desk& desk, std::string_view bytes) {
   Redactor redactor;
-  std::vector<pasted::Entry> entries = pasted::read_texts({{"report.md", plain_text(bytes)}});
+  const fs::path folder = desk.folder.path() / "report";
+  const std::vector<pasted::Text> texts{{folder / "report.md", plain_text(bytes)}};
+  std::vector<pasted::Entry> entries = pasted::read_texts(texts);
   pasted::learn_secrets(entries, redactor);
-  const pasted::Draft draft = pasted::make_draft(entries);
+  pasted::Draft draft = pasted::make_draft(entries);
+  pasted::add_recipe(draft, texts, entries, {{}, folder / "manifest.yaml"}, redactor);
   pasted::what_was_read(entries, redactor);
   pasted::what_was_left_out(entries, redactor);
   if (std::ranges::none_of(entries, pasted::is_usable)) throw Error(Fault::input, "nothing describes an environment");
-  const std::string text = pasted::manifest_text(draft, "true", redactor);
+  const std::string text = pasted::manifest_text(draft, redactor);
   read_back([&] { return yaml::parse(text, "the imported manifest"); });
 }
 

@@ -1,1 +1,1 @@
-reprobox_tests(USES images_client runner_formats_manifest runner_intake_import)
+reprobox_tests(USES images_client runner_formats_manifest runner_intake_import PACKAGES re2)

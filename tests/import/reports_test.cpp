@@ -39,7 +39,8 @@ http_proxy=http://ann:hunter22@example.invalid
 class ImportWithBuilder : public testing::Test {
  protected:
   Manifest manifest_of(Imported& imported) {
-    write_file(folder.path() / "m.yaml", manifest_text(imported.draft, "true", imported.redactor));
+    imported.draft.recipe["script"] = "true";
+    write_file(folder.path() / "m.yaml", manifest_text(imported.draft, imported.redactor));
     return read_manifest(folder.path() / "m.yaml", builder);
   }
 
@@ -70,7 +71,7 @@ TEST(ImportReport, ReadsTheSameHoweverItWasPasted) {
         each_line("2024-05-01T10:00:00.1234567Z ", "\n"), replace_all(mixed_report, " ", "\u00a0"),
         replace_all(replace_all(mixed_report, "```console", ""), "```", "")}) {
     Imported it(text);
-    EXPECT_EQ(manifest_text(it.draft, {}, it.redactor), manifest_text(clean.draft, {}, clean.redactor)) << text;
+    EXPECT_EQ(manifest_text(it.draft, it.redactor), manifest_text(clean.draft, clean.redactor)) << text;
   }
 }
 
@@ -93,6 +94,8 @@ TEST(ImportReport, TakesALabelFromAFilesName) {
   Imported it({{"env_good.txt", "a==1.0\n"}, {"bad.txt", "a==2.0\n"}});
   EXPECT_EQ(it.specs("pip"), "a==2.0");
   EXPECT_THAT(it.draft.baseline.value().specs["pip"], ElementsAre("a==1.0"));
+  Imported alone(std::vector<Text>{{"was-good.md", "Now:\n```\na==2.0\n```\nThis works:\n```\na==1.0\n```\n"}});
+  EXPECT_EQ(alone.good_specs("pip"), "a==1.0");
 }
 
 TEST(ImportReport, ApproximatesMacOsAndSaysSo) {
@@ -184,9 +187,8 @@ TEST_F(ImportWithBuilder, ReplacesAndMarksWhatTheRealArchivesLack) {
   EXPECT_EQ(it.specs("pip"), "Werkzeug==2.2.3 six==1.16.0");
   EXPECT_EQ(it.specs("conda"), "readline=8.2");
   EXPECT_THAT(it.specs("apt"), testing::MatchesRegex("jq=1.6-2[^ ]*"));
-  EXPECT_THAT(
-      manifest_text(it.draft, {}, it.redactor),
-      AllOf(HasSubstr("Werkzeug==2.2.3  # nearest to Werkzeug==2.2.9"), HasSubstr("# not-in-debian=1 is left out")));
+  EXPECT_THAT(manifest_text(it.draft, it.redactor), AllOf(HasSubstr("Werkzeug==2.2.3  # nearest to Werkzeug==2.2.9"),
+                                                          HasSubstr("# not-in-debian=1 is left out")));
 }
 
 }  // namespace

@@ -33,7 +33,9 @@ std::string summary_of(const Entries& list) {
   std::set<std::string> values;
   for (const Entry* entry : list) {
     if (!entry->left_out.empty()) continue;
-    if (!entry->steps.empty()) counts["step"] += entry->steps.size();
+    for (const Step& step : entry->steps) {
+      if (step.kind != Step::Kind::entry && step.kind != Step::Kind::script) ++counts["step"];
+    }
     for (const Fact& fact : entry->facts) {
       if (fact.earlier && !fact.key.empty()) {
         ++counts["other version"];

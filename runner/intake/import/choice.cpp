@@ -35,7 +35,8 @@ enum class Standing { listed, logged, hinted, in_a_path, in_a_sentence };
 Standing standing_of(const Entry& entry, const Fact& fact) {
   if (entry.form == form::sentence) return Standing::in_a_sentence;
   if (entry.form == form::path) return Standing::in_a_path;
-  if (fact.hinted || entry.form == form::environment_file || entry.form == form::script_metadata)
+  if (fact.hinted || entry.form == form::environment_file || entry.form == form::script_metadata ||
+      entry.form == form::dockerfile)
     return Standing::hinted;
   return entry.form == form::install_log ? Standing::logged : Standing::listed;
 }

@@ -122,11 +122,8 @@ class SideMaker {
   }
 
   std::string add_setting(const Fact& fact) {
-    static const RE2 local(
-        "PATH|HOME|PWD|OLDPWD|SHLVL|_|LS_COLORS|SSH_\\w+|PS1|VIRTUAL_ENV\\w*|PYTHONHOME|_CE_\\w+|"
-        "(CONDA|MAMBA)_(PREFIX\\w*|\\w*EXE|ROOT\\w*|SHLVL|DEFAULT_ENV|PROMPT_MODIFIER)");
     static const RE2 of_other_systems("DYLD_\\w+|__CF\\w+|XPC_\\w+|TMPDIR|TEMP|TMP|COMMAND_MODE|HOMEBREW_\\w+");
-    if (fact.kind == "env" && RE2::FullMatch(fact.key, local)) return "it describes the reporter's session and folders";
+    if (fact.kind == "env" && describes_a_session(fact.key)) return "it describes the reporter's session and folders";
     if (!foreign_.empty() && (fact.kind == "limits" || RE2::FullMatch(fact.key, of_other_systems))) {
       return "a setting of " + foreign_;
     }

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "runner/intake/import/reading.hpp"
+#include "sandbox/base/json.hpp"
 
 namespace reprobox::pasted {
 
@@ -23,6 +24,7 @@ struct Draft {
   DraftSide own;
   std::optional<DraftSide> baseline;  // where the report also lists an environment that it says works
   Strings notes;                      // what was assumed or changed, a sentence each
+  Json recipe = Json::object();       // the manifest's files, setup, script, network and expect
 };
 
 // Marks the entries that it does not use as left out.

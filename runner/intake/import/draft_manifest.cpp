@@ -93,7 +93,7 @@ Strings use_nearest(Draft& draft, images::Builder& builder) {
   return marks;
 }
 
-std::string manifest_text(const Draft& draft, const std::optional<std::string>& script, Redactor& redactor) {
+std::string manifest_text(const Draft& draft, Redactor& redactor) {
   Json document = side_json(draft.own);
   yaml::Comments comments;
   add_remarks(draft.own, "", redactor, comments);
@@ -106,7 +106,8 @@ std::string manifest_text(const Draft& draft, const std::optional<std::string>& 
     for (const std::string& dropped : draft.baseline->dropped) heading.push_back("In the baseline, " + dropped);
   }
   document["reprobox"] = manifest_format;
-  document["script"] = script.value_or(std::string(missing_script));
+  document["script"] = missing_script;
+  document.update(draft.recipe);
   comments[""] = redactor.text(join(heading, "\n"));
   return manifest_yaml(redactor.json(document), comments);
 }

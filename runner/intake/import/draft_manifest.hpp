@@ -1,7 +1,6 @@
 // A draft as the text of a manifest.
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "images/build/builder.hpp"
@@ -14,6 +13,6 @@ namespace reprobox::pasted {
 Strings use_nearest(Draft& draft, images::Builder& builder);
 
 // The notes head the file. Without a script it gets one that says so and fails.
-std::string manifest_text(const Draft& draft, const std::optional<std::string>& script, Redactor& redactor);
+std::string manifest_text(const Draft& draft, Redactor& redactor);
 
 }  // namespace reprobox::pasted

@@ -34,7 +34,6 @@ constexpr std::string_view script_metadata = "inline metadata";
 constexpr std::string_view dockerfile = "Dockerfile";
 constexpr std::string_view path = "a path";
 constexpr std::string_view sentence = "a sentence";
-constexpr std::string_view code = "code";
 }  // namespace form
 
 // What the lines so far, in one list, lead a reader to expect.

@@ -6,8 +6,10 @@
 #include <array>
 #include <map>
 
+#include "runner/intake/import/dockerfile.hpp"
 #include "runner/intake/import/forms.hpp"
 #include "runner/intake/import/labels.hpp"
+#include "runner/intake/import/programs.hpp"
 #include "sandbox/base/error.hpp"
 
 namespace reprobox::pasted {
@@ -63,12 +65,34 @@ void read_mentions(Cursor& cursor, std::set<std::string>& pythons_in_paths) {
   }
 }
 
-void read_text(const Text& text, std::vector<Entry>& entries, std::size_t& list) {
+// Reads a Dockerfile that is the whole text, or fills the fence that starts here.
+bool take_dockerfile(Cursor& cursor, const std::string& name, Labeller& labeller, std::vector<Entry>& entries,
+                     std::size_t& list) {
+  const bool opens_fence = cursor.line().fenced && cursor.lines[cursor.at - 1].kind == Line::Kind::markup &&
+                           !cursor.lines[cursor.at - 1].fenced;
+  if (cursor.at > 0 && !opens_fence) return false;
+  const auto first = cursor.lines.begin() + static_cast<std::ptrdiff_t>(cursor.at);
+  const auto last = std::find_if(first, cursor.lines.end(),
+                                 [&](const Line& line) { return opens_fence && line.kind == Line::Kind::markup; });
+  if (!is_dockerfile(opens_fence ? "" : name, {first, last})) return false;
+  ++list;
+  for (Entry& entry : read_dockerfile(name, {first, last}, cursor.at + 1)) {
+    entry.list = list;
+    entry.label = labeller.take();
+    entries.push_back(std::move(entry));
+  }
+  cursor.at = last - cursor.lines.begin() - 1;
+  return true;
+}
+
+// A name such as good.txt tells one file from another, and says nothing of a file that comes alone.
+void read_text(const Text& text, bool is_alone, std::vector<Entry>& entries, std::size_t& list) {
   const std::vector<Line> lines = clean_lines(text.content);
   Cursor cursor{.lines = lines, .modules = modules_in(lines)};
   std::set<std::string> pythons_in_paths;
   std::size_t current_list = 0;
-  Labeller labeller(text.name);
+  Labeller labeller(is_alone ? "" : text.name);
+  const bool is_program = is_a_program(text);
   std::string last_form;
   std::map<std::string, std::size_t> counts;
   const auto end_list = [&] {
@@ -77,9 +101,11 @@ void read_text(const Text& text, std::vector<Entry>& entries, std::size_t& list)
   };
   for (; cursor.at < lines.size(); ++cursor.at) {
     const Line& line = cursor.line();
+    if (take_dockerfile(cursor, text.name, labeller, entries, list)) continue;
     if (line.kind == Line::Kind::markup && (line.fenced || !last_form.empty())) end_list();
     if (line.kind == Line::Kind::markup || line.text.empty()) continue;
     cursor.entry = {text.name, cursor.at + 1, line.text, "", 0, Label::none, {}, ""};
+    if (is_program && line.text != "# /// script") continue;
     if (line.kind == Line::Kind::prompt) {
       end_list();
       cursor.state.form = form_of_command(line.text);
@@ -141,8 +167,15 @@ bool Cursor::leave_out(std::string_view form, std::string why) {
 std::vector<Entry> read_texts(const std::vector<Text>& texts) {
   std::vector<Entry> entries;
   std::size_t list = 0;
-  for (const Text& text : texts) read_text(text, entries, list);
+  for (const Text& text : texts) read_text(text, texts.size() == 1, entries, list);
   return entries;
+}
+
+bool describes_a_session(const std::string& variable) {
+  static const RE2 local(
+      "PATH|HOME|PWD|OLDPWD|SHLVL|_|LS_COLORS|SSH_\\w+|PS1|VIRTUAL_ENV\\w*|PYTHONHOME|_CE_\\w+|"
+      "(CONDA|MAMBA)_(PREFIX\\w*|\\w*EXE|ROOT\\w*|SHLVL|DEFAULT_ENV|PROMPT_MODIFIER)");
+  return RE2::FullMatch(variable, local);
 }
 
 bool is_usable(const Entry& entry) {

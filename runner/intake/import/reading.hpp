@@ -37,7 +37,8 @@ struct Step {
     conda_file,    // `target` is an environment.yml
     setup,         // `text` is shell code
     download,      // the same, and it needs the network
-    script,
+    entry,         // the script starts in `target`, after the shell code `text`
+    script,        // `text` is shell code, or empty
   };
 
   Kind kind = Kind::setup;
@@ -59,6 +60,9 @@ struct Entry {
 };
 
 std::vector<Entry> read_texts(const std::vector<Text>& texts);
+
+// Whether a variable names the reporter's own session or folders, as PATH does.
+bool describes_a_session(const std::string& variable);
 
 // Whether the line gives a manifest anything.
 bool is_usable(const Entry& entry);
