@@ -91,6 +91,7 @@ install_groups() {
         # From version 22 clang-tidy passes over system headers, which makes it three times quicker.
         install_conda linters clang-tools=22 clang-22 ruff=0.16 mypy=2.3
         install_conda formatter clang-format=16
+        install_conda actionlint actionlint=1.7
         ;;
       bench)
         [[ -x $dev_cache/bench/bin/picire ]] || {
