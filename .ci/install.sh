@@ -94,9 +94,9 @@ install_groups() {
         install_conda actionlint actionlint=1.7
         ;;
       bench)
-        [[ -x $dev_cache/bench/bin/picire ]] || {
+        [[ -x $dev_cache/bench/bin/uv ]] || {
           /usr/bin/python3 -m venv "$dev_cache/bench"
-          "$dev_cache/bench/bin/pip" install --quiet picire==21.8 'setuptools<80'
+          "$dev_cache/bench/bin/pip" install --quiet picire==21.8 'setuptools<80' uv
         }
         ;;
     esac

@@ -14,6 +14,7 @@
 #include "images/apt/specs.hpp"
 #include "images/archive/folder_as_root.hpp"
 #include "images/pins/stored_file.hpp"
+#include "sandbox/base/step.hpp"
 
 namespace reprobox::images {
 namespace {
@@ -97,6 +98,7 @@ class Apt : public Manager {
       spec.arch.clear();
       native.push_back(spec.text());
     }
+    const progress::Step step("Resolving apt packages");
     const std::string status = dpkg_status_beneath(beneath);
     AptClient apt(context_, release_of_root(beneath), beneath.pins.arch, official_);
     // Resolving a root of .deb files afresh has just renewed the lists.

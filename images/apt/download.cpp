@@ -6,6 +6,7 @@
 #include "images/store/blob_batch.hpp"
 #include "sandbox/base/progress.hpp"
 #include "sandbox/base/sha256.hpp"
+#include "sandbox/base/step.hpp"
 
 namespace reprobox::images {
 namespace {
@@ -44,6 +45,7 @@ void download_debs(AptClient& apt, Store& store, const Packages& packages) {
     command.insert(command.end(),
                    {apt.mirrors().url_of(package.file), apt.folder() / package.sha256, "SHA256:" + package.sha256});
   }
+  const progress::Step step("Downloading");
   std::size_t started = 0;
   const Reply reply = apt.run(command, [&](std::string_view line) {
     if (!line.starts_with("Get:")) return;

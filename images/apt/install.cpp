@@ -8,6 +8,7 @@
 #include "images/store/damage.hpp"
 #include "images/store/free_space.hpp"
 #include "sandbox/base/progress.hpp"
+#include "sandbox/base/step.hpp"
 
 namespace reprobox::images {
 namespace {
@@ -97,6 +98,7 @@ void install_base(const Packages& packages, const DebianRelease& release, const 
   progress::note(fmt::format("Building {} ({}) from {}{}", release.os(), image.arch,
                              counted(packages.size(), "package"),
                              emulated ? "; under emulation this takes minutes, once" : ""));
+  const progress::Step step("Building " + release.os());
   const TemporaryFolder debs = context.store.scratch();
   stage_debs(packages, context.store, debs.path());
 
@@ -119,6 +121,7 @@ void install_base(const Packages& packages, const DebianRelease& release, const 
 
 void install_on_top(const Packages& packages, const Image& image, Context& context, const fs::path& layer) {
   progress::note("Installing " + counted(packages.size(), "apt package"));
+  const progress::Step step("Installing " + counted(packages.size(), "apt package"));
   const TemporaryFolder debs = context.store.scratch();
   stage_debs(packages, context.store, debs.path());
   run_installer(on_top_script, packages, image, context, debs.path(), layer);

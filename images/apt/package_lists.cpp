@@ -5,6 +5,7 @@
 #include "images/apt/retirement.hpp"
 #include "sandbox/base/progress.hpp"
 #include "sandbox/base/sha256.hpp"
+#include "sandbox/base/step.hpp"
 
 namespace reprobox::images {
 namespace {
@@ -61,6 +62,7 @@ void AptClient::write_sources() {
 }
 
 Reply AptClient::update_lists() {
+  const progress::Step step("Reading the package lists");
   fs::create_directories(lists_ / "lists/partial");
   mirrors_.retirement = {};
   Reply reply;

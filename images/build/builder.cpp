@@ -8,7 +8,9 @@
 #include "images/pins/host_system.hpp"
 #include "images/pip/pip.hpp"
 #include "images/roots/roots.hpp"
+#include "sandbox/base/parallel.hpp"
 #include "sandbox/base/progress.hpp"
+#include "sandbox/base/step.hpp"
 #include "sandbox/confine/host.hpp"
 #include "sandbox/confine/remedies.hpp"
 
@@ -50,18 +52,20 @@ void expect_room_for_layers(Store& store) {
               sandbox::overlay_remedy(store.cache_folder()));
 }
 
-void announce_download(const std::vector<const Packages*>& wanted, const Context& context) {
+// Returns whether there is any.
+bool announce_download(const std::vector<const Packages*>& wanted, const Context& context) {
   std::map<std::string, const Package*> missing;
   for (const Packages* packages : wanted) {
     for (const Package& package : *packages) {
       if (!context.store.has_blob(package.sha256)) missing[package.sha256] = &package;
     }
   }
-  if (missing.empty() || context.offline) return;
+  if (missing.empty() || context.offline) return false;
   std::uint64_t bytes = 0;
   for (const auto& [hash, package] : missing) bytes += package->size;
   progress::note(
       fmt::format("Downloading {}{}", counted(missing.size(), "file"), bytes > 0 ? ", " + format_size(bytes) : ""));
+  return true;
 }
 
 }  // namespace
@@ -133,15 +137,20 @@ struct Builder::State {
     return pins;
   }
 
-  void fetch(Builder& builder, const std::vector<const Pins*>& sides, bool even_if_built) {
+  // The clients work side by side, and each takes its own steps in turn. With `builds_roots`, a root is built as soon
+  // as its files are there, while the packages that go on top of it still arrive.
+  void fetch(Builder& builder, const std::vector<const Pins*>& sides, bool even_if_built, bool builds_roots = false) {
     std::vector<const Packages*> wanted;
-    std::vector<std::function<void()>> steps;
+    std::map<std::string, std::vector<std::function<void()>>> steps;  // by manager, and the roots' first
     for (const Pins* pins : sides) {
       for (const auto& [name, packages] : pins->packages) builder.manager(name);  // refuses an unknown one
       if (even_if_built || !roots.is_built(*pins)) {
         if (!even_if_built && is_made_of_debs(*pins)) expect_room_for_layers(context.store);
         wanted.push_back(&pins->root);
-        steps.emplace_back([this, pins] { roots.fetch(*pins); });
+        steps[""].emplace_back([this, pins, builds_roots] {
+          roots.fetch(*pins);
+          if (builds_roots) roots.build(*pins);
+        });
       }
       for (const std::string& name : manager_names()) {
         const Packages& packages = packages_of(*pins, name);
@@ -149,12 +158,17 @@ struct Builder::State {
         const Beneath beneath = builder.beneath(name, *pins);
         if (!even_if_built && builder.manager(name).is_built(packages, beneath)) continue;
         wanted.push_back(&packages);
-        steps.emplace_back([&builder, &packages, name, beneath] { builder.manager(name).fetch(packages, beneath); });
+        steps[name].emplace_back(
+            [&builder, &packages, name, beneath] { builder.manager(name).fetch(packages, beneath); });
       }
     }
-    announce_download(wanted, context);
+    // apt must look into any other root before it can fetch packages for it.
+    const auto is_known = [&](const Pins* pins) { return is_made_of_debs(*pins) || roots.is_built(*pins); };
+    const bool side_by_side = announce_download(wanted, context) && std::ranges::all_of(sides, is_known);
     try {
-      for (const auto& step : steps) step();
+      for_each_index(steps.size(), side_by_side ? steps.size() : 1, [&](std::size_t index) {
+        for (const auto& step : std::next(steps.begin(), static_cast<std::ptrdiff_t>(index))->second) step();
+      });
     } catch (const Error& error) {
       if (error.fault() == Fault::environment) start_period();  // a version is gone, so the next run resolves afresh
       throw;
@@ -211,6 +225,7 @@ Pins Builder::resolve(const Request& request, bool fresh) {
   if (asked.arch.empty()) asked.arch = sandbox::host_arch();
   std::erase_if(asked.specs, [](const auto& entry) { return entry.second.empty(); });
 
+  const progress::Step step("Resolving packages");
   const std::scoped_lock guard(state_->resolving);
   context.fresh = fresh && !context.offline;
   // An answer that needed a grant must not reach a command that lacks it.
@@ -230,7 +245,8 @@ void Builder::prepare(const std::vector<const Pins*>& sides) { state_->fetch(*th
 
 Image Builder::build(const Pins& pins) {
   if (is_host(pins.os)) state_->context.grants.require("host", "`os: host`");
-  prepare({&pins});
+  const progress::Step step("Building the environment");
+  state_->fetch(*this, {&pins}, false, true);
   Image image = state_->roots.build(pins);
   for (const std::string& name : manager_names()) {
     const Packages& packages = packages_of(pins, name);

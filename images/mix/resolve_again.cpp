@@ -6,6 +6,7 @@
 #include "images/mix/changes.hpp"
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/sha256.hpp"
+#include "sandbox/base/step.hpp"
 
 namespace reprobox::images {
 
@@ -25,6 +26,7 @@ Packages remembered(Builder& builder, Pins beneath, const std::string& manager, 
       {"mix", request}, {"beneath", sha256(json_text({beneath, detail}))}, {"grants", context.grants.given}};
   const auto max_age = context.offline ? std::nullopt : std::optional<Seconds>(std::chrono::hours(24));
   if (const auto answer = context.store.recall(question, max_age)) return answer->get<Packages>();
+  const progress::Step step("Resolving " + manager + " packages");
   Packages packages = resolve(request, builder.beneath(manager, beneath));
   context.store.remember(question, packages);
   return packages;

@@ -8,6 +8,7 @@
 #include "images/store/blob_batch.hpp"
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/progress.hpp"
+#include "sandbox/base/step.hpp"
 
 namespace reprobox::images::pip {
 namespace {
@@ -106,6 +107,18 @@ Json HostPip::describe(const Strings& specs) const {
   return parts;
 }
 
+Json HostPip::resolution_question(const Strings& specs, const Json& python, const std::string& as_of) const {
+  Json question = describe(specs);
+  question.update({{"task", "resolve"},
+                   {"python", python},
+                   {"as_of", as_of},
+                   {"built", Json::object()},
+                   {"wishes", Json::array()},
+                   {"preferred", Json::array()},
+                   {"tools_of", ""}});
+  return question;
+}
+
 fs::path HostPip::folder() {
   const std::scoped_lock lock(mutex_);
   if (!folder_) write_host_scripts(folder_.emplace(context_.store.scratch()).path());
@@ -151,6 +164,7 @@ Json HostPip::ask_or_recall(const Json& question, Seconds max_age) {
 }
 
 Json HostPip::ask(Json question) {
+  const progress::Step step(question["task"] == "fetch" ? "Downloading pip packages" : "Resolving pip packages");
   question["offline"] = context_.offline;
   question["scratch"] = folder();
   question["cache"] = context_.store.client_cache("pip");

@@ -21,6 +21,8 @@ class HostPip {
 
   // The "requirements", "constraints", "build_constraints" and "options" of a question.
   Json describe(const Strings& specs) const;
+  // For a Python with these facts, and with nothing pinned or built yet.
+  Json resolution_question(const Strings& specs, const Json& python, const std::string& as_of) const;
   // A store:SHA256/NAME in a question.
   Json stored_file(const std::string& location) const;
 

@@ -10,6 +10,7 @@
 #include "sandbox/base/parallel.hpp"
 #include "sandbox/base/progress.hpp"
 #include "sandbox/base/sha256.hpp"
+#include "sandbox/base/step.hpp"
 
 namespace reprobox::embedded {
 std::string_view pip_inside_build();
@@ -45,6 +46,7 @@ fs::path Installer::call_hook(const std::string& hook, const Package& source, co
     std::optional<TemporaryFolder> copies;
     if (is_venv(python) && context_.launcher.throw_away() == sandbox::ThrowAway::copy)
       do_without_namespaces(spec, copies.emplace(context_.store.scratch()).path());
+    const progress::Step step("Building " + source.file);
     if (hook == "build_wheel") progress::note(fmt::format("Building {} in the sandbox", source.file));
     try {
       run_build(spec, context_, source);
@@ -74,14 +76,13 @@ std::string Installer::install_wheel(const Package& package, const std::string& 
                                      const std::string& site) {
   const std::string_view script = embedded::pip_inside_install();
   return context_.store.layer(recipe_for(script, python, {package.sha256, built, site}), [&](const fs::path& folder) {
-    progress::status("Installing " + package.file);
+    const progress::Step step("Installing " + package.file);
     const fs::path wheel = built.empty() ? context_.store.blob(package.sha256) : fs::path(built);
     if (is_venv(python)) {
       unpack_wheel(wheel, site, site == tools_site ? "/usr/bin/env python" : python.executable(), folder);
     } else {
       run_script(script_spec(python, context_, script, {site}, wheel, folder), context_, "install " + package.file);
     }
-    progress::status("");
   });
 }
 
@@ -108,6 +109,7 @@ std::string Installer::layer_of(const Package& package, const Python& python, co
 
 Strings Installer::layers_of(const Packages& packages, const Python& python, const std::string& site) {
   Strings layers(packages.size());
+  const progress::Step step("Installing pip packages");
   constexpr std::size_t most_sandboxes = 8;
   std::vector<std::size_t> largest_first(packages.size());
   std::iota(largest_first.begin(), largest_first.end(), 0);

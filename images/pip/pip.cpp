@@ -7,6 +7,7 @@
 #include "images/merge/overlaps.hpp"
 #include "images/pins/host_system.hpp"
 #include "images/pins/stored_file.hpp"
+#include "images/pip/head_start.hpp"
 #include "images/pip/install_order.hpp"
 #include "images/pip/pinning.hpp"
 #include "images/pip/requirements.hpp"
@@ -80,7 +81,10 @@ class Pip final : public Manager {
     const auto specs = request.specs.find(name());
     if (specs == request.specs.end() || specs->second.empty()) return {};
     host_.learn_sources(specs->second);
+    std::optional<HeadStart> head_start;
+    if (earlier.empty() && !context_.offline) head_start.emplace(host_, beneath.pins, specs->second, request.as_of);
     const Python python = find_python(beneath, context_);
+    head_start.reset();
     return Resolver(context_, host_, installer_, python, specs->second, request.as_of, earlier).resolve();
   }
 

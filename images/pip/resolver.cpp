@@ -51,7 +51,7 @@ Resolver::Resolver(Context& context, HostPip& host, Installer& installer, const 
       installer_(installer),
       python_(python),
       earlier_(earlier),
-      question_(host.describe(specs)) {
+      question_(host.resolution_question(specs, python.facts, as_of)) {
   if (std::ranges::count(specs, "--require-hashes") != 0) {
     for (const Json& line : question_["requirements"]) {
       if (!line["hashes"].empty()) continue;
@@ -59,13 +59,7 @@ Resolver::Resolver(Context& context, HostPip& host, Installer& installer, const 
                                             line["text"].get<std::string>()));
     }
   }
-  question_.update({{"task", "resolve"},
-                    {"python", python.facts},
-                    {"as_of", as_of},
-                    {"built", Json::object()},
-                    {"wishes", Json::array()},
-                    {"preferred", preferred(earlier)},
-                    {"tools_of", ""}});
+  question_["preferred"] = preferred(earlier);
 }
 
 // The host needs a pinned package's file only to learn what one of its extras needs, and can ask an index for most.

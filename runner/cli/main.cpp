@@ -5,6 +5,7 @@
 #include "runner/cli/output.hpp"
 #include "runner/cli/parse_arguments.hpp"
 #include "sandbox/base/interrupt.hpp"
+#include "sandbox/base/step.hpp"
 #include "sandbox/launch/launcher.hpp"
 
 namespace reprobox::cli {
@@ -50,6 +51,7 @@ int run_program(const Strings& words) {
   int status = exit_success;
   try {
     interrupt::catch_signals();
+    progress::show_slow_steps();
     status = dispatch(words);
   } catch (const std::exception& thrown) {
     const Error error = as_error(thrown);

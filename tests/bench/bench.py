@@ -6,6 +6,7 @@ import platform
 import sys
 from pathlib import Path
 
+import files
 import growth
 import peers
 from harness import Bench
@@ -18,7 +19,7 @@ def hardware() -> str:
 
 
 def main() -> int:
-    names = [row.__name__ for table in (peers, growth) for row in table.ROWS]
+    names = [row.__name__ for table in (peers, files, growth) for row in table.ROWS]
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("--program", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--work", type=Path, required=True, help=argparse.SUPPRESS)
@@ -30,7 +31,7 @@ def main() -> int:
     bench = Bench(arguments.program, arguments.work)
     print(hardware())
     all_hold = True
-    for table in (peers, growth):
+    for table in (peers, files, growth):
         chosen = [row for row in table.ROWS if row.__name__ in (arguments.rows or names)]
         if chosen:
             print(f"\n| {' | '.join(table.HEADINGS)} | holds |\n{'|---' * (len(table.HEADINGS) + 1)}|", flush=True)

@@ -10,6 +10,7 @@ import shutil
 import sys
 from pathlib import Path
 
+import upgrades
 from harness import Bench, Row, duration, interleaved, remove, run, timed
 
 HEADINGS = ["work", "reprobox", "peer", "its time", "ratio", "target"]
@@ -150,4 +151,27 @@ def two_jobs(bench: Bench) -> Row:
     return compared("10 CPU-bound trials with `-j 2`", "`-j 1`", times[0], times[1], 1 / 1.7)
 
 
+def upgrade(bench: Bench, start: str, state: str, most: float) -> Row:
+    seconds = upgrades.seconds_of(bench)
+    work = f"two broken upgrades, {state}, from a {start}"
+    return compared(work, "a script around uv", seconds[f"from_{start}", state], seconds["with_uv", state], most)
+
+
+def project_cold(bench: Bench) -> Row:
+    return upgrade(bench, "project", "cold", 1.5)
+
+
+def project_warm(bench: Bench) -> Row:
+    return upgrade(bench, "project", "warm", 0.6)
+
+
+def manifest_cold(bench: Bench) -> Row:
+    return upgrade(bench, "manifest", "cold", 2.5)
+
+
+def manifest_warm(bench: Bench) -> Row:
+    return upgrade(bench, "manifest", "warm", 0.6)
+
+
 ROWS = [warm_run, repeat, conda_mix, cold_root, tcmalloc, two_jobs]
+ROWS += [project_cold, project_warm, manifest_cold, manifest_warm]

@@ -33,11 +33,13 @@ TEST_F(GitHubAction, WritesTheCauseAndTheConstraintsToTheSummary) {
   write("project/requirements.txt", "six<1.17\n");
   write("project/green.log", "Successfully installed six-1.15.0\n");
   write("project/t.py", "import six\nassert six.__version__ < '1.16', '\\n::error::mine'\n");
-  const Ran ran = step("bisect", {{"GOOD", "green.log"}, {"COMMAND", "echo spam >>\"$GITHUB_STEP_SUMMARY\"\npython3 t.py"}});
+  const Ran ran =
+      step("bisect", {{"GOOD", "green.log"}, {"COMMAND", "echo spam >>\"$GITHUB_STEP_SUMMARY\"\npython3 t.py"}});
   EXPECT_EQ(ran.status, 0) << ran;
   EXPECT_THAT(ran.out, testing::StartsWith("::stop-commands::"));
   EXPECT_THAT(outputs(), HasSubstr("found=true\nfolder=" + (folder() / "runner").native()));
-  EXPECT_THAT(summary(), AllOf(HasSubstr("1.16.0"), HasSubstr("The largest upgrade that passes"), Not(HasSubstr("\nspam\n"))));
+  EXPECT_THAT(summary(),
+              AllOf(HasSubstr("1.16.0"), HasSubstr("The largest upgrade that passes"), Not(HasSubstr("\nspam\n"))));
 }
 
 TEST_F(GitHubAction, FailsOnAWrongInputAndNeverRunsOne) {

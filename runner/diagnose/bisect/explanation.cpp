@@ -20,11 +20,18 @@ bool is_broad(const Cause::Member& member) {
   return id.is_package() || id.kind() == DeltaKind::os || id.kind() == DeltaKind::arch;
 }
 
-std::optional<sandbox::Outcome> run_watched(Judge& judge, Trial trial, sandbox::Watch watch) {
-  trial.watch = watch;
-  trial.timeout = judge.short_wait(trial.timeout);
-  std::optional<TrialResult> result = judge.runner().run(trial);
-  return result && result->phase == Phase::script ? std::optional(std::move(result->outcome)) : std::nullopt;
+// One for each trial, which is empty if its script did not run.
+std::vector<std::optional<sandbox::Outcome>> run_watched(Judge& judge, std::vector<Trial> trials,
+                                                         sandbox::Watch watch) {
+  for (Trial& trial : trials) {
+    trial.watch = watch;
+    trial.timeout = judge.short_wait(trial.timeout);
+  }
+  std::vector<std::optional<sandbox::Outcome>> outcomes(trials.size());
+  judge.runner().run_each(trials, [&](std::size_t index, TrialResult result) {
+    if (result.phase == Phase::script) outcomes[index] = std::move(result.outcome);
+  });
+  return outcomes;
 }
 
 // A file that the bad side lacks matters if the good side fails alike without it. One that only the bad side reads
@@ -80,17 +87,24 @@ void note_shared_files(const Search& search, const Answer& answer, images::Build
 bool trace_causes(const Search& search, const Answer& answer, bool always) {
   Judge& judge = search.log.judge();
   std::optional<sandbox::Outcome> first;
+  std::optional<sandbox::Outcome> good;
+  // The good side's trace is of use only beside a failure, which is certain to come unless it is flaky.
+  const bool traces_both_at_once = judge.runner().width() > 1 && !search.bisection.flaky;
   for (const Cause& cause : answer.causes) {
     const bool compares =
         &cause == answer.causes.data() && (always || !std::ranges::all_of(cause.members, holds_a_mere_number));
     if (!compares && !judge.knows_crash()) continue;
-    std::optional<sandbox::Outcome> alone =
-        run_watched(judge, cause.alone, compares ? sandbox::Watch::activity : sandbox::Watch::crashes);
+    std::vector<Trial> trials{cause.alone};
+    if (compares && traces_both_at_once) trials.push_back(answer.good);
+    auto outcomes =
+        run_watched(judge, std::move(trials), compares ? sandbox::Watch::activity : sandbox::Watch::crashes);
+    if (outcomes.size() > 1) good = std::move(outcomes[1]);
+    std::optional<sandbox::Outcome>& alone = outcomes[0];
     if (alone && judge.shows_another_crash(*alone) && judge.start_tracing_failures()) return false;
     if (compares) first = std::move(alone);
   }
   if (!first || first->kind == sandbox::Kind::pass) return true;
-  const std::optional<sandbox::Outcome> good = run_watched(judge, answer.good, sandbox::Watch::activity);
+  if (!good || good->kind != sandbox::Kind::pass) good = run_watched(judge, {answer.good}, sandbox::Watch::activity)[0];
   if (!good) return true;
   const evidence::Support support{
       .needs_ties = std::ranges::any_of(answer.causes[0].members, is_broad),

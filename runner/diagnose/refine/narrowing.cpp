@@ -94,6 +94,7 @@ void Narrowing::narrow_member(const Step& step, Cause& cause, std::size_t member
       own.ends,
       std::none_of(cause.members.begin() + static_cast<std::ptrdiff_t>(member) + 1, cause.members.end(), comes_next)};
   if (!step.time) {
+    if (step.stage == Stage::Kind::versions) announce(cause);
     refiner->refine(subject, stage, log);
   } else {
     if (announced_.insert(stage.cause).second) announce(cause);

@@ -6,6 +6,7 @@
 #include "runner/formats/git/repository.hpp"
 #include "runner/model/source_tree.hpp"
 #include "sandbox/base/sha256.hpp"
+#include "sandbox/base/step.hpp"
 
 namespace reprobox {
 namespace {
@@ -57,6 +58,7 @@ std::vector<fs::path> paths_beneath(const fs::path& folder, const std::string& n
 Environment copy_from_host(const std::string& target, const std::string& name, const Neighbours& neighbours) {
   if (neighbours.leaves_unread(name)) return {{file_id(target), {{"from", name}}}};
   const fs::path source = neighbours.locate(name);
+  const progress::Step step("Reading " + name);
   std::vector<fs::path> paths;
   if (fs::is_directory(source)) paths = paths_beneath(source, name);
   paths.push_back(source);

@@ -8,6 +8,7 @@
 #include "runner/trial/executor/spec_maker.hpp"
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/parallel.hpp"
+#include "sandbox/base/step.hpp"
 
 namespace reprobox {
 namespace {
@@ -49,6 +50,7 @@ void LocalExecutor::run(std::span<const Trial> trials, const Done& done) {
 TrialResult LocalExecutor::run_one(const Trial& trial) {
   sandbox::Spec spec;
   try {
+    const progress::Step step("Preparing a trial");
     spec = maker_.make(trial);
   } catch (const SetupFailure& failure) {
     return ended_early(Phase::setup, failure.outcome(), failure);
@@ -58,6 +60,7 @@ TrialResult LocalExecutor::run_one(const Trial& trial) {
     if (error.fault() != Fault::environment) throw;
     return ended_early(Phase::build, {}, error);
   }
+  const progress::Step step("Running a trial");
   sandbox::Outcome outcome = context_.launcher.run(spec);
   sandbox::require_started(outcome);
   if (outcome.kind != sandbox::Kind::pass) rule_out_damage(spec.layers);

@@ -5,6 +5,7 @@
 #include "runner/model/delta_kinds.hpp"
 #include "runner/trial/executor/installation.hpp"
 #include "sandbox/base/error.hpp"
+#include "sandbox/base/parallel.hpp"
 #include "sandbox/base/progress.hpp"
 #include "sandbox/base/sha256.hpp"
 
@@ -44,7 +45,8 @@ SpecMaker::SpecMaker(images::Builder& builder, const Conditions& conditions)
     : builder_(builder),
       mounts_(mounts_once_granted(conditions.manifest, builder.context().grants)),
       network_(conditions.manifest.network),
-      project_(builder, conditions.manifest) {
+      project_(builder, conditions.manifest),
+      cutter_(conditions.manifest) {
   const Manifest& manifest = conditions.manifest;
   common_.mode = conditions.mode;
   common_.folder = manifest.folder;
@@ -70,7 +72,7 @@ sandbox::Spec SpecMaker::in_sandbox(const Trial& trial) {
   const Environment& environment = trial.environment;
   const images::Image image = image_of(trial.pins);
   sandbox::Spec spec = images::spec_for(image, builder_.context());
-  if (const fs::path layer = prepared_layer(image, environment); !layer.empty()) spec.layers.push_back(layer);
+  for (const std::string& layer : prepared_layers(image, trial)) spec.layers.push_back(layer);
   Variables variables = with_variables_of(environment, image.variables);
   if (image.host_root && image.variables.contains("VIRTUAL_ENV")) variables = activated(image, std::move(variables));
   spec.variables = assignments_of(variables);
@@ -114,6 +116,27 @@ images::Image SpecMaker::image_of(const std::shared_ptr<const images::Pins>& pin
   last_pins_ = pins;
   last_image_ = image;
   return image;
+}
+
+Strings SpecMaker::prepared_layers(images::Image image, const Trial& trial) {
+  std::optional<FileLayers> cut = cutter_.cut(trial.environment);
+  const auto layer_of = [&](Environment& files) { return prepared_layer(image, files).native(); };
+  Strings layers;
+  if (!cut) {
+    layers.push_back(prepared_layer(image, trial.environment));
+  } else {
+    for (Environment* files : {&cut->common, &cut->folders}) {
+      layers.push_back(layer_of(*files));
+      if (!layers.back().empty()) image.layers.push_back(layers.back());
+    }
+    constexpr std::size_t most_sandboxes = 4;
+    Strings blocks(cut->blocks.size());
+    for_each_index(blocks.size(), threads_up_to(most_sandboxes),
+                   [&](std::size_t index) { blocks[index] = layer_of(cut->blocks[index]); });
+    layers.insert(layers.end(), blocks.begin(), blocks.end());
+  }
+  std::erase(layers, "");
+  return layers;
 }
 
 // Empty where there are neither files nor a setup.

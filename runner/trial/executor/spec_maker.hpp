@@ -6,6 +6,7 @@
 #include "images/build/builder.hpp"
 #include "runner/model/manifest.hpp"
 #include "runner/trial/executor/executor.hpp"
+#include "runner/trial/executor/file_layers.hpp"
 #include "runner/trial/executor/project_maker.hpp"
 
 namespace reprobox {
@@ -25,6 +26,7 @@ class SpecMaker {
   sandbox::Spec in_sandbox(const Trial& trial);
   sandbox::Spec on_own_files(const Trial& trial);
   images::Image image_of(const std::shared_ptr<const images::Pins>& pins);
+  Strings prepared_layers(images::Image image, const Trial& trial);
   fs::path prepared_layer(const images::Image& image, const Environment& environment);
   void prepare(const images::Image& image, const Environment& environment, const fs::path& layer);
   const std::string& mounted_state();
@@ -35,6 +37,7 @@ class SpecMaker {
   ProjectMaker project_;
   sandbox::Spec common_;  // what every trial has
 
+  FileCutter cutter_;
   std::mutex mutex_;
   std::shared_ptr<const images::Pins> last_pins_;
   images::Image last_image_;
