@@ -45,7 +45,30 @@ topics:
     - {name: time zones installed, seeks: pass, needs: [tzdata]}
     - {name: Los Angeles time, seeks: failure, change: {env: {TZ: America/Los_Angeles}}, needs: [tzdata]}
     - {name: Kathmandu time, seeks: failure, change: {env: {TZ: Asia/Kathmandu}}, needs: [tzdata]}
+  dates:
+    - {name: after 2038, seeks: failure, change: {system: {clock: 2040-06-15T12:00:00Z}}}
+    - {name: a leap day, seeks: failure, change: {system: {clock: 2028-02-29T12:00:00Z}}}
+    - {name: the last day of a leap year, seeks: failure, change: {system: {clock: 2024-12-31T12:00:00Z}}}
+    # In New York the night before these days has 23 hours, and 25.
+    - {name: daylight saving time starts, seeks: failure, needs: [tzdata],
+       change: {system: {clock: 2027-03-14T07:30:00Z}, env: {TZ: America/New_York}}}
+    - {name: daylight saving time ends, seeks: failure, needs: [tzdata],
+       change: {system: {clock: 2026-11-01T06:30:00Z}, env: {TZ: America/New_York}}}
+    - {name: the year 2024, seeks: pass, change: {system: {clock: 2024-06-12T12:00:00Z}}}
+    - {name: the year 2020, seeks: pass, change: {system: {clock: 2020-06-10T12:00:00Z}}}
+  folders:
+    - {name: a space in the path, seeks: failure, change: {system: {workdir: /srv/my project}}}
+    - {name: a path that is not ASCII, seeks: failure, change: {system: {workdir: /srv/café}}}
+    - name: a long path
+      seeks: failure
+      change:
+        system:
+          workdir: /srv/builds/0123456789abcdef0123456789abcdef01234567/workspace/0123456789abcdef0123456789abcdef01234567/checkout/sources/project
+    - {name: a plain path, seeks: pass, change: {system: {workdir: null}}}
+    - {name: folders listed in order, change: {system: {dir_order: sorted}}}
+    - {name: folders listed in reverse, change: {system: {dir_order: reversed}}}
   account:
+    - {name: an empty home, change: {env: {HOME: /var/tmp}}}
     - {name: no HOME, seeks: failure, change: {env: {HOME: null}}}
     - {name: a HOME that is not there, seeks: failure, change: {env: {HOME: /nonexistent}}}
     - {name: a user without an account, seeks: failure, change: {system: {uid: 4242}}}

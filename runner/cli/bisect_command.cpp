@@ -2,6 +2,7 @@
 #include "runner/cli/options.hpp"
 #include "runner/cli/output.hpp"
 #include "runner/cli/project_sides.hpp"
+#include "runner/intake/clean/clean_side.hpp"
 #include "runner/intake/source/piped_input.hpp"
 #include "runner/intake/source/this_shell.hpp"
 #include "sandbox/base/error.hpp"
@@ -55,13 +56,27 @@ void announce_own_files(Resources& resources, const Manifest& manifest, bool in_
       reprobox::shell_command(manifest.own.environment.at("script")), writes, format_duration(manifest.timeout)));
 }
 
+bool wants_clean_side(const Arguments& arguments) {
+  if (arguments.value("good") != "clean") return false;
+  if (arguments.command.empty()) {
+    throw Error(Fault::input, "--good needs a command after `--`",
+                "For example: reprobox bisect --good clean -- pytest");
+  }
+  for (const char* option : {"in-place", "bad", "with"}) {
+    if (arguments.has(option))
+      throw Error(Fault::input, fmt::format("--{} does not go with --good clean", option), "Leave it out.");
+  }
+  return true;
+}
+
 int bisect_sides(const Arguments& arguments) {
   jobs::BisectChoices choices{count_option(arguments, "repeat"), search_choices(arguments)};
   jobs::TrialPlan plan = trial_plan(arguments);
   plan.in_place = arguments.has("in-place");
   Resources resources = open_resources(arguments);
-  const bool is_of_a_project = names_project_sides(arguments);
-  const Source source = is_of_a_project ? open_project(resources, arguments, plan) : open_sides(resources, arguments);
+  const bool against_clean = wants_clean_side(arguments);
+  const bool is_of_a_project = !against_clean && names_project_sides(arguments);
+  Source source = is_of_a_project ? open_project(resources, arguments, plan) : open_sides(resources, arguments);
   // A test suite takes long, and its owner would rather hear at once that it passes.
   if (is_of_a_project && !choices.tries && !choices.search.by_rate) choices.tries = 2;
   std::optional<TemporaryFolder> scratch;
@@ -69,6 +84,7 @@ int bisect_sides(const Arguments& arguments) {
     announce_own_files(resources, source.manifest, plan.in_place);
     const fs::path input = scratch.emplace(resources.store().scratch()).path() / "input";
     if (save_piped_input(input)) plan.input = input;
+    if (against_clean) clean::add_clean_side(resources.builder(), source.manifest, plan.input);
   } else if (plan.in_place) {
     throw Error(Fault::input, "--in-place is for `bisect -- COMMAND`", "A manifest's trials always run in a sandbox.");
   }

@@ -3,6 +3,7 @@
 
 #include "runner/model/delta_kinds.hpp"
 #include "runner/model/source_tree.hpp"
+#include "runner/model/surroundings.hpp"
 #include "runner/model/wording.hpp"
 #include "sandbox/base/units.hpp"
 
@@ -37,6 +38,10 @@ std::string number_words(const DeltaId& id, const std::string& number) {
 
 std::string boundary_words(const Delta& delta) {
   if (delta.id.kind() == DeltaKind::git) return describe_commits(delta);
+  if (delta.id == clock_id) {
+    return fmt::format("fails {} {}, passes at {}", delta.is_downgrade ? "up to" : "from", *delta.first_bad,
+                       *delta.last_good);
+  }
   const Setting* setting = find_setting(delta.id);
   if (delta.id.kind() == DeltaKind::env || (setting != nullptr && setting->number)) {
     return fmt::format("fails at {}, passes at {}", number_words(delta.id, *delta.first_bad),
@@ -54,6 +59,10 @@ std::string describe_position(const DeltaId& id, const std::string& value) {
 }
 
 std::string describe_boundary(const Delta& delta) { return printable_line(boundary_words(delta)); }
+
+std::string describe_traits(const Delta& delta) {
+  return printable_line("what matters about the path is " + join(delta.traits, ", or "));
+}
 
 std::string describe_line(const ChangedLine& line) {
   if (!line.bad) return fmt::format("{} is missing at line {}", quoted_line(line.good.value_or("")), line.line);

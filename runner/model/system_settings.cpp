@@ -3,6 +3,7 @@
 
 #include "runner/model/environment.hpp"
 #include "runner/model/settings.hpp"
+#include "runner/model/surroundings.hpp"
 
 namespace reprobox {
 namespace {
@@ -54,6 +55,9 @@ const std::vector<Setting>& system_settings() {
       system_setting("hostname", &System::hostname, read_hostname),
       flag_setting("tmp_exec", &System::tmp_exec),
       flag_setting("tty", &System::tty),
+      workdir_setting(),
+      clock_setting(),
+      dir_order_setting(),
   };
   return table;
 }

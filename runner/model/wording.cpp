@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "runner/model/delta_kinds.hpp"
+#include "runner/model/surroundings.hpp"
 
 namespace reprobox {
 namespace {
@@ -35,6 +36,7 @@ std::string word_to_paste(const std::string& text) {
 std::string describe_file(const Json& file) {
   const auto field = [&](const char* key) { return value_text(file.at(key)); };
   if (file.contains("default")) return "as the image has it";
+  if (is_local_file(file)) return field("local");
   if (file.contains("link")) return "a link to " + field("link");
   const std::string mode = file.contains("mode") ? " with mode " + field("mode") : "";
   if (file.contains("folder")) return "a folder" + mode;
@@ -116,6 +118,12 @@ std::string delta_words(const Delta& delta, bool has_aside) {
   const auto [good, bad] = describe_values(delta);
   if (kind == DeltaKind::setup || kind == DeltaKind::script)
     return fmt::format("{} is `{}`, not `{}`", subject, bad, good);
+  if (kind == DeltaKind::file && is_local_file(delta.bad) && !delta.good.is_null())
+    return subject + " has edits that are not committed";
+  if (delta.id == clock_id) {
+    const auto time = [](const std::string& value) { return parse_moment(value) ? value : "the present time"; };
+    return fmt::format("the clock shows {}, not {}", time(bad), time(good));
+  }
   if (kind == DeltaKind::syscall && !delta.bad.is_null()) return fmt::format("{} fails with {}", subject, bad);
   const bool has_default = find_setting(delta.id) != nullptr || kind == DeltaKind::cpu;
   if (has_default || (!delta.good.is_null() && !delta.bad.is_null())) {

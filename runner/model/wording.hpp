@@ -20,6 +20,8 @@ std::string describe_bad_side(const Delta& delta);
 std::string describe_boundary(const Delta& delta);
 // One value of a walk: "3.0.0", "512K", a commit's short hash
 std::string describe_position(const DeltaId& id, const std::string& value);
+// For a workdir that was narrowed: "what matters about the path is a space".
+std::string describe_traits(const Delta& delta);
 // "line 121 is `workers = 0`, not `workers = 4`"
 std::string describe_line(const ChangedLine& line);
 // What to do to the bad side: "in app.ini, change line 121 to `workers = 4`"

@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include <algorithm>
 #include "sandbox/base/error.hpp"
 #include "sandbox/confine/copies.hpp"
 #include "sandbox/confine/entries.hpp"
@@ -49,7 +50,11 @@ HostView::HostView(const Spec& spec, fs::path writes, std::map<fs::path, std::st
       mounts_(std::move(mounts)),
       uppers_(spec, all_ids),
       privileged_(is_privileged()),
-      room_for_folders_(largest_own_part) {}
+      room_for_folders_(largest_own_part) {
+  for (const Placement& placement : spec.placements) {
+    if (placement.kind == Placement::Kind::absent) removed_.emplace_back(placement.target);
+  }
+}
 
 fs::path HostView::new_name() { return writes_ / std::to_string(names_++); }
 
@@ -98,10 +103,28 @@ void HostView::overlay(const fs::path& source, const fs::path& target) {
   const fs::path upper = new_name();
   uppers_.make(source, upper);
   if (writes_.is_absolute() && is_beneath(writes_, source)) hide_in_upper(writes_, source, upper);
+  // A placement names a path of the view, and a mount shows its folder under another.
+  const bool is_in_its_own_place = source == "/" || target.native().ends_with(source.native());
+  if (is_in_its_own_place) hide_removed_folders(source, upper);
   const unsigned long flags = flags_of_mount(source) & (ST_NOSUID | ST_NODEV | ST_NOEXEC);  // equal to the MS_ flags
   mount_overlay(name, {source}, upper, new_name(), {.flags = flags, .privileged = privileged_});
   move_tree(name, target);
   ++overlays_;
+}
+
+// Removing a folder through the overlay takes a call for each file in it. One mark in the top does the same.
+void HostView::hide_removed_folders(const fs::path& source, const fs::path& upper) const {
+  for (const fs::path& folder : removed_) {
+    std::error_code trouble;
+    if (folder == source || !is_beneath(folder, source) || !fs::is_directory(fs::symlink_status(folder, trouble)) ||
+        fs::canonical(folder, trouble) != folder || mounts_.contains(folder) || !mounts_in(folder).empty()) {
+      continue;
+    }
+    const auto is_above = [&](const fs::path& other) { return other != folder && is_beneath(folder, other); };
+    if (std::ranges::any_of(removed_, is_above)) continue;
+    remove_tree(upper / folder.lexically_relative(source));
+    hide_in_upper(folder, source, upper);
+  }
 }
 
 // The command's own folder has to be writable, so it is copied.

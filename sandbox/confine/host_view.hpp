@@ -33,6 +33,7 @@ class HostView {
   void show_file(const fs::path& source, const fs::path& target);
   void show_if_possible(const fs::path& source, const fs::path& target);
   void overlay(const fs::path& source, const fs::path& target);
+  void hide_removed_folders(const fs::path& source, const fs::path& upper) const;
   void draw(const fs::path& source, const fs::path& target);
   void draw_entry(const fs::path& source, const fs::path& target);
   void show_read_only(const fs::path& source, const fs::path& target);
@@ -43,6 +44,7 @@ class HostView {
 
   fs::path command_folder_;
   fs::path writes_;
+  std::vector<fs::path> removed_;  // what the placements take away
   std::map<fs::path, std::string> mounts_;
   UpperFolders uppers_;
   bool privileged_;

@@ -99,10 +99,21 @@ void apply_changes(const Spec& spec, HostView& view) {
     if (!mount.writable) view.show(mount.host, mount_point_for(mount));
   }
   for (const Placement& placement : spec.placements) place_in_view(placement);
+  for (const Alias& alias : spec.aliases) {
+    bind_tree(resolve_in(view_root, alias.folder), mount_point_for({alias.folder, alias.target}), 0);
+  }
   make_folders(resolve_in(view_root, spec.folder));
   for (const Mount& mount : mounts) {
     if (mount.writable) attach_tree(clone_tree(mount.host, 0), mount_point_for(mount));
   }
+}
+
+// The view is prepared for writes to the command's folder, which it knows by its real path.
+Spec with_real_folder(Spec spec) {
+  for (const Alias& alias : spec.aliases) {
+    if (is_beneath(spec.folder, alias.target)) spec.folder.replace(0, alias.target.size(), alias.folder);
+  }
+  return spec;
 }
 
 }  // namespace
@@ -117,7 +128,7 @@ void enter_throw_away_root(const Spec& spec, const fs::path& disk, std::vector<M
   make_folder(view_root);
   make_folder("writes");
 
-  HostView view(spec, disk.empty() ? "writes" : disk, mounts, all_ids);
+  HostView view(with_real_folder(spec), disk.empty() ? "writes" : disk, mounts, all_ids);
   view.show("/", view_root);
   view.require_an_overlay();
   show_kernel_files(devices, mounts, view);

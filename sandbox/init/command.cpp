@@ -16,6 +16,7 @@
 #include "sandbox/confine/capabilities.hpp"
 #include "sandbox/confine/host.hpp"
 #include "sandbox/trace/follow.hpp"
+#include "sandbox/trace/surroundings.hpp"
 
 namespace reprobox::sandbox {
 namespace {
@@ -69,10 +70,13 @@ Command::Command(const Job& job, std::array<Fd, 3> streams, const std::vector<Fd
   failure_.write.reset();
   char ready = 0;
   // A tracer can attach only once the process has made itself dumpable.
-  if (job.spec.watch != Watch::none) read_some(failure_.read.get(), &ready, 1);
+  if (job.spec.watch != Watch::none || needs_tracer(job.spec.system)) read_some(failure_.read.get(), &ready, 1);
 }
 
-void Command::release() { hold_.write.reset(); }
+void Command::release(bool is_traced) {
+  if (is_traced) write_all(hold_.write.get(), "t");
+  hold_.write.reset();
+}
 
 void Command::finish(std::vector<Missing>& missing) {
   if (guard_) guard_->finish(missing);
@@ -90,8 +94,9 @@ void Command::become_command(const std::array<Fd, 3>& streams) {
     hold_.write.reset();
     ::prctl(PR_SET_DUMPABLE, 1);
     write_all(failure_.write.get(), std::string(1, '\0'));
-    char nothing = 0;
-    read_some(hold_.read.get(), &nothing, 1);
+    char mark = 0;
+    const bool is_traced = read_some(hold_.read.get(), &mark, 1) == 1;
+    if (is_traced && needs_tracer(spec.system)) stop_for_surroundings();
     join_streams(streams);
     check(::chdir(spec.folder.c_str()), "enter {}", spec.folder);
     if (guard_) guard_->submit();

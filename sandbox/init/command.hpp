@@ -22,7 +22,7 @@ class Command {
   Command(const Job& job, std::array<Fd, 3> streams, const std::vector<Fd>& cgroups, std::vector<Missing>& missing);
 
   pid_t pid() const { return pid_; }
-  void release();
+  void release(bool is_traced);
 
   // Once every process has ended. Throws if the first gave up before it could execute the command.
   void finish(std::vector<Missing>& missing);

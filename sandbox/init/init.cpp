@@ -17,6 +17,7 @@
 #include "sandbox/init/reaper.hpp"
 #include "sandbox/init/streams.hpp"
 #include "sandbox/trace/follow.hpp"
+#include "sandbox/trace/surroundings.hpp"
 
 namespace reprobox::sandbox {
 namespace {
@@ -53,14 +54,14 @@ void run_command(const Channel& channel, const Job& job, const std::vector<Fd>& 
   kill_on_hangup(channel.descriptor(), command.pid());
   const Stopwatch stopwatch;
   int status = 0;
-  if (spec.watch == Watch::none) {
-    command.release();
+  if (spec.watch == Watch::none && !needs_tracer(spec.system)) {
+    command.release(false);
     status = reap_until(command.pid());
   } else {
     // The tracer parses strangers' programs, so it keeps no more than it needs.
     if (spec.mode == Mode::sandbox && !spec.keep_writes_in) drop_capabilities({CAP_SYS_PTRACE, CAP_DAC_READ_SEARCH});
     status = follow(
-        command.pid(), spec.watch, [&] { command.release(); }, outcome);
+        command.pid(), spec.watch, [&](bool is_traced) { command.release(is_traced); }, outcome, spec.system);
   }
   outcome.duration = stopwatch.elapsed();
   kill_descendants();

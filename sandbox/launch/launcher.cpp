@@ -30,6 +30,8 @@ Spec applicable_part(const Spec& spec) {
   if (mode == Mode::throw_away) {
     part.placements = spec.placements;
     part.mounts = spec.mounts;
+    part.aliases = spec.aliases;
+    part.system = {.clock = spec.system.clock, .dir_order = spec.system.dir_order, .traced = spec.system.traced};
   }
   return part;
 }

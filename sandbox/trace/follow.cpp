@@ -13,6 +13,7 @@
 #include "sandbox/trace/activity_log.hpp"
 #include "sandbox/trace/calls.hpp"
 #include "sandbox/trace/crashes.hpp"
+#include "sandbox/trace/surroundings.hpp"
 #include "sandbox/trace/tracee.hpp"
 
 namespace reprobox::sandbox {
@@ -50,7 +51,9 @@ int event_message(pid_t thread) {
 
 class Tracer {
  public:
-  Tracer(pid_t first, Watch watch) : crashes_(first) {
+  Tracer(pid_t first, Watch watch, const System& system) {
+    if (watch != Watch::none) crashes_.emplace(first);
+    if (needs_tracer(system)) surroundings_.emplace(system);
     if (watch == Watch::activity) activity_.emplace();
   }
 
@@ -61,7 +64,8 @@ class Tracer {
       return;
     }
     threads_.erase(change.thread);
-    crashes_.ended(change.thread, change.status);
+    if (crashes_) crashes_->ended(change.thread, change.status);
+    if (surroundings_) surroundings_->ended(change.thread);
     if (activity_) activity_->ended(change.thread);
   }
 
@@ -75,7 +79,9 @@ class Tracer {
   }
 
   void report(int status, Outcome& evidence) {
-    crashes_.explain_end(status, evidence);
+    if (surroundings_) surroundings_->report(evidence.missing);
+    if (!crashes_) return;
+    crashes_->explain_end(status, evidence);
     if (!proc_is_ours())
       evidence.missing.emplace_back("Without a /proc of its own the command has no backtrace.", Setting::watch);
     if (activity_ && activity_->works()) {
@@ -95,33 +101,37 @@ class Tracer {
       return;
     }
     if (event == PTRACE_EVENT_SECCOMP || signal == syscall_stop) {
-      filtered_ |= event == PTRACE_EVENT_SECCOMP;
+      filtered_ =
+          filtered_ || (activity_ && event == PTRACE_EVENT_SECCOMP && event_message(thread) != surroundings_mark);
       wants_result = activity_ && activity_->at_call(thread);
+      wants_result |= surroundings_ && surroundings_->at_call(thread);
     } else if (event == PTRACE_EVENT_EXEC) {
       const pid_t former = event_message(thread);
       if (former != thread) threads_.erase(former);
       if (activity_) activity_->executed(thread, former);
+      if (surroundings_) surroundings_->executed(thread, former);
     } else if (event == PTRACE_EVENT_EXIT) {
-      const bool crashed = crashes_.exiting(thread, event_message(thread));
+      const bool crashed = crashes_ && crashes_->exiting(thread, event_message(thread));
       if (activity_) activity_->exiting(thread, crashed);
     } else if (event == 0) {
-      crashes_.delivering(thread, signal);
+      if (crashes_) crashes_->delivering(thread, signal);
       passed_on = signal;
     }
     const bool every_call = activity_ && activity_->works() && !filtered_;
     ::ptrace(wants_result || every_call ? PTRACE_SYSCALL : PTRACE_CONT, thread, 0, passed_on);
   }
 
-  CrashLog crashes_;
+  std::optional<CrashLog> crashes_;
+  std::optional<Surroundings> surroundings_;
   std::optional<ActivityLog> activity_;
   std::set<pid_t> threads_;
   bool filtered_ = false;  // prepare_to_be_followed() took effect
 };
 
-bool seize(pid_t first, Watch watch) {
+bool seize(pid_t first, Watch watch, const System& system) {
   long options = PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC |
                  PTRACE_O_TRACEEXIT | PTRACE_O_EXITKILL;
-  if (watch == Watch::activity) options |= PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACESECCOMP;
+  if (watch == Watch::activity || needs_tracer(system)) options |= PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACESECCOMP;
   if (::ptrace(PTRACE_SEIZE, first, 0, options) != 0) return false;
   // Only a stopped thread can be asked to stop at its calls.
   if (watch == Watch::activity) ::ptrace(PTRACE_INTERRUPT, first, 0, 0);
@@ -139,19 +149,20 @@ bool traced_by_parent() {
 
 }  // namespace
 
-int follow(pid_t first, Watch watch, const std::function<void()>& release, Outcome& evidence) {
-  if (watch == Watch::none || !seize(first, watch)) {
+int follow(pid_t first, Watch watch, const std::function<void(bool)>& release, Outcome& evidence,
+           const System& system) {
+  if ((watch == Watch::none && !needs_tracer(system)) || !seize(first, watch, system)) {
+    const std::string why = std::generic_category().message(errno);
     if (watch != Watch::none) {
       evidence.missing.emplace_back(
-          fmt::format("Tracing is refused here ({}), so there is no backtrace or list of files.",
-                      std::generic_category().message(errno)),
-          Setting::watch);
+          fmt::format("Tracing is refused here ({}), so there is no backtrace or list of files.", why), Setting::watch);
     }
-    release();
+    note_unapplied(system, fmt::format("tracing is refused here ({})", why), evidence.missing);
+    release(false);
     return wait_for(first, [](const Change&) {});
   }
-  Tracer tracer(first, watch);
-  release();
+  Tracer tracer(first, watch, system);
+  release(true);
   const int status = wait_for(first, [&](const Change& change) { tracer.handle(change); });
   tracer.kill_the_rest();
   tracer.report(status, evidence);

@@ -49,6 +49,20 @@ bool peek_memory(pid_t thread, std::uint64_t address, char* into, std::size_t si
   return true;
 }
 
+bool poke_memory(pid_t thread, std::uint64_t address, const char* from, std::size_t size) {
+  for (std::size_t done = 0; done < size;) {
+    const std::size_t skipped = (address + done) % sizeof(long);
+    const std::uint64_t aligned = address + done - skipped;
+    long word = 0;
+    if (!peek_memory(thread, aligned, reinterpret_cast<char*>(&word), sizeof word)) return false;
+    const std::size_t count = std::min(sizeof word - skipped, size - done);
+    std::memcpy(reinterpret_cast<char*>(&word) + skipped, from + done, count);
+    if (::ptrace(PTRACE_POKEDATA, thread, aligned, word) < 0) return false;
+    done += count;
+  }
+  return true;
+}
+
 }  // namespace
 
 bool proc_is_ours() {
@@ -76,6 +90,14 @@ bool read_memory(pid_t thread, std::uint64_t address, void* into, std::size_t si
   const iovec remote{reinterpret_cast<void*>(address), size};
   const ssize_t count = ::process_vm_readv(thread, &local, 1, &remote, 1, 0);
   if (count < 0 && errno != EFAULT) return peek_memory(thread, address, static_cast<char*>(into), size);
+  return count == static_cast<ssize_t>(size);
+}
+
+bool write_memory(pid_t thread, std::uint64_t address, const void* from, std::size_t size) {
+  const iovec local{const_cast<void*>(from), size};
+  const iovec remote{reinterpret_cast<void*>(address), size};
+  const ssize_t count = ::process_vm_writev(thread, &local, 1, &remote, 1, 0);
+  if (count < 0 && errno != EFAULT) return poke_memory(thread, address, static_cast<const char*>(from), size);
   return count == static_cast<ssize_t>(size);
 }
 

@@ -20,6 +20,7 @@ std::string proc_link(pid_t thread, const std::string& name);
 pid_t process_of(pid_t thread);
 
 bool read_memory(pid_t thread, std::uint64_t address, void* into, std::size_t size);
+bool write_memory(pid_t thread, std::uint64_t address, const void* from, std::size_t size);
 std::string read_path_argument(pid_t thread, std::uint64_t address);
 
 struct MappedFile {

@@ -50,6 +50,14 @@ TEST_F(CaptureCommand, WhatAFailingRunNeverReachedIsNoCause) {
   EXPECT_THAT(reprobox({"run", "bug.yaml"}).out, HasSubstr("cat: data.csv: No such file"));
 }
 
+TEST_F(CaptureCommand, KeepsTheShapeOfThePathButNotItsNames) {
+  write("Client Name/app/job.sh", "test -f $PWD/job.sh\n");
+  const Ran captured = in_shell("out=$PWD; cd 'Client Name/app'; capture -o \"$out/bug.yaml\" -- sh job.sh");
+  ASSERT_EQ(captured.status, 0) << captured;
+  EXPECT_THAT(manifest(), HasSubstr("/xxxxxx xxxx/xxx"));
+  EXPECT_EQ(cause_ids(reprobox({"bisect", "bug.yaml", "--json"}).json()), std::vector<Strings>{{"system:workdir"}});
+}
+
 TEST_F(CaptureCommand, WritesAManifestThatAbortsAlsoWhereNamespacesAreRefused) {
   build_tcmalloc_case();
   write("refuse", "echo 0 >/proc/sys/user/max_user_namespaces; exec \"$@\"");

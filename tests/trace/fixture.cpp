@@ -46,7 +46,7 @@ sandbox::Outcome TracingTest::watch(const std::string& script, sandbox::Watch ho
   }
   sandbox::Outcome outcome;
   const int status = sandbox::follow(
-      first, how, [&] { gate.write.reset(); }, outcome);
+      first, how, [&](bool) { gate.write.reset(); }, outcome);
   if (WIFEXITED(status)) outcome.exit = WEXITSTATUS(status);
   write_file(at(".outcome"), json_text(outcome));
   ::_exit(0);

@@ -53,6 +53,10 @@ void confirm_fix(const Search& search, const Answer& answer, const std::map<Delt
 // Adds to the mechanism where a package of the first cause does its harm by overwriting another's files.
 void note_shared_files(const Search& search, const Answer& answer, images::Builder& builder);
 
+// Where the first cause is the workdir, what matters about its path is the mechanism. Otherwise, the mechanism is made
+// to name files by the paths that the `bad` side has for them.
+void note_paths(const Search& search, const Answer& answer, const Trial& bad);
+
 // Traces each cause, and compares the first with the good side for the mechanism. False if a cause turns out to give
 // another crash than the bad side. Unless `always`, variables that hold a mere number are not compared: that costs two
 // trials, and such a value names no file or library.

@@ -111,7 +111,7 @@ class Bisector {
     const bool is_of_deltas = result.status == Status::found;
     const bool can_place_files = choices_.runs_here && record_.failure->phase == Phase::script;
     Narrowing narrowing({resources_.builder(), record_.manifest, sides_.mixer(), paths_in_failure(*record_.outcome),
-                         record_.outcome->duration, can_place_files},
+                         record_.outcome->duration, can_place_files, record_.unconfined},
                         choices_.narrowing);
     for (std::size_t number = 0; is_of_deltas && number < answer->causes.size(); ++number) {
       narrowing.narrow(answer->causes[number], number, log_, [&] { note_causes(*answer); });
@@ -119,6 +119,7 @@ class Bisector {
     bisection_.ruled_out_items = narrowing.ruled_out_items();
     if (record_.failure->phase == Phase::script && !trace_causes(search, *answer, choices_.always_explains))
       return false;
+    note_paths(search, *answer, own_trial(record_.manifest, record_.lock));
     if (can_place_files) note_shared_files(search, *answer, resources_.builder());
     if (is_of_deltas) {
       explain_each_test(search, result, *record_.failure, narrowing);
@@ -221,7 +222,9 @@ class Bisector {
     bisection_.unresolved = 0;
     std::vector<Failure> others;
     for (const LoggedTrial& trial : bisection_.log) {
-      if (trial.verdict != Verdict::unresolved || trial.stage.kind == Stage::Kind::mechanism) continue;
+      const bool may_fail_otherwise =
+          trial.stage.kind == Stage::Kind::mechanism || trial.stage.kind == Stage::Kind::path;
+      if (trial.verdict != Verdict::unresolved || may_fail_otherwise) continue;
       ++bisection_.unresolved;
       if (trial.failure) others.push_back(*trial.failure);
     }

@@ -3,6 +3,8 @@
 
 #include "images/archive/folder_as_root.hpp"
 #include "runner/diagnose/bisect/answer.hpp"
+#include "runner/model/surroundings.hpp"
+#include "runner/model/wording.hpp"
 #include "runner/trial/evidence/mechanism.hpp"
 
 namespace reprobox {
@@ -13,6 +15,8 @@ bool holds_a_mere_number(const Cause::Member& member) {
   const auto mere = [](const Json& value) { return value.is_null() || parse_number(value_text(value)); };
   return delta.id.kind() == DeltaKind::env && !delta.bad.is_null() && mere(delta.good) && mere(delta.bad);
 }
+
+bool is_workdir(const Cause::Member& member) { return member.delta.id == workdir_id; }
 
 // These change a great many files at once, most of them to no effect.
 bool is_broad(const Cause::Member& member) {
@@ -84,6 +88,14 @@ void note_shared_files(const Search& search, const Answer& answer, images::Build
   }
 }
 
+void note_paths(const Search& search, const Answer& answer, const Trial& bad) {
+  const Cause& cause = answer.causes[0];
+  Strings& lines = search.bisection.mechanism;
+  const auto workdir = std::ranges::find_if(cause.members, is_workdir);
+  if (workdir != cause.members.end() && !workdir->delta.traits.empty()) lines = {describe_traits(workdir->delta)};
+  for (std::string& line : lines) line = with_folder_replaced(line, real_workdir_of(cause.alone), real_workdir_of(bad));
+}
+
 bool trace_causes(const Search& search, const Answer& answer, bool always) {
   Judge& judge = search.log.judge();
   std::optional<sandbox::Outcome> first;
@@ -91,8 +103,8 @@ bool trace_causes(const Search& search, const Answer& answer, bool always) {
   // The good side's trace is of use only beside a failure, which is certain to come unless it is flaky.
   const bool traces_both_at_once = judge.runner().width() > 1 && !search.bisection.flaky;
   for (const Cause& cause : answer.causes) {
-    const bool compares =
-        &cause == answer.causes.data() && (always || !std::ranges::all_of(cause.members, holds_a_mere_number));
+    const bool compares = &cause == answer.causes.data() && std::ranges::none_of(cause.members, is_workdir) &&
+                          (always || !std::ranges::all_of(cause.members, holds_a_mere_number));
     if (!compares && !judge.knows_crash()) continue;
     std::vector<Trial> trials{cause.alone};
     if (compares && traces_both_at_once) trials.push_back(answer.good);

@@ -5,6 +5,7 @@
 #include "runner/diagnose/explore/explorer.hpp"
 #include "runner/diagnose/explore/other_versions.hpp"
 #include "runner/diagnose/explore/triggers.hpp"
+#include "runner/model/surroundings.hpp"
 #include "sandbox/base/interrupt.hpp"
 #include "sandbox/base/progress.hpp"
 
@@ -26,10 +27,11 @@ class Schedule {
     for (Change& change : changes_for(origin, plan.catalogue, prober.goal())) {
       if (!wants(change.topic)) continue;
       const bool emulates = change.values.contains("cpu");
-      (!change.os.empty()         ? systems_
-       : !change.installs.empty() ? installing_
-       : emulates                 ? emulated_
-                                  : ready_)
+      (!change.os.empty()               ? systems_
+       : asks_for_tracer(change.values) ? traced_
+       : !change.installs.empty()       ? installing_
+       : emulates                       ? emulated_
+                                        : ready_)
           .push_back(std::move(change));
     }
   }
@@ -42,6 +44,7 @@ class Schedule {
     if (!was_flaky && prober_.is_flaky()) seek_triggers(explorer_, prober_, origin_, wanted_);
     // A failure points at a package. With only a pass to go on, the catalogue is the better bet.
     if (outcome.kind != sandbox::Kind::pass) try_versions(1);
+    try_traced_changes();
     explorer_.try_changes(installing_);
     explorer_.try_changes(emulated_);
     try_versions(most_packages);
@@ -51,7 +54,7 @@ class Schedule {
   void list_the_rest(const std::string& reason) {
     for (const Change& seed : prober_.is_flaky() ? seeding_changes(origin_, wanted_, 1) : Changes())
       explorer_.leave_untried(seed.name, reason);
-    for (const Changes* changes : {&ready_, &installing_, &emulated_, &systems_}) {
+    for (const Changes* changes : {&ready_, &traced_, &installing_, &emulated_, &systems_}) {
       for (const Change& change : *changes) explorer_.leave_untried(change.name, reason);
     }
     for (std::size_t rank = 0; rank < packages_.size(); ++rank) {
@@ -76,6 +79,20 @@ class Schedule {
 
   bool wants(const std::string& topic) const {
     return plan_.topics.empty() || std::ranges::count(plan_.topics, topic) > 0;
+  }
+
+  // LeakSanitizer and debuggers fail under any tracer, whatever the clock shows.
+  void try_traced_changes() {
+    if (traced_.empty()) return;
+    if (prober_.minds_the_tracer()) {
+      for (const Change& change : traced_) explorer_.leave_untried(change.name, "tracing alone changes the outcome");
+      return;
+    }
+    for (const bool installs : {false, true}) {
+      Changes some = traced_;
+      std::erase_if(some, [&](const Change& change) { return change.installs.empty() == installs; });
+      explorer_.try_changes(some);
+    }
   }
 
   Versions& versions_of(const DeltaId& package) {
@@ -115,6 +132,7 @@ class Schedule {
   const Plan& plan_;
   Catalogue wanted_;
   Changes ready_;
+  Changes traced_;
   Changes installing_;
   Changes emulated_;
   Changes systems_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "runner/model/surroundings.hpp"
 #include "runner/search/confirm.hpp"
 #include "runner/trial/failure/failure.hpp"
 
@@ -95,6 +96,11 @@ std::vector<Seen> Prober::probe(const std::vector<Trial>& trials) {
   return seen;
 }
 
+bool Prober::minds_the_tracer() {
+  if (asks_for_tracer(origin_.environment)) return false;
+  return probe({{origin_.pins, with_tracer(origin_.environment), origin_.timeout}})[0].effect.kind != Kind::none;
+}
+
 // What looked like a hang in hurried runs may only be slow.
 bool Prober::hangs_in_full(const Trial& variant, Tally hurried) {
   const std::size_t tries = hurried.failures == hurried.runs ? 1 : 3 * hurried.runs / hurried.failures;
@@ -107,6 +113,8 @@ bool Prober::hangs_in_full(const Trial& variant, Tally hurried) {
 std::pair<Seen, Seen> Prober::run_beside_origin(const Trial& variant) {
   const std::size_t place = search::draw(runner_.count(), 2);
   std::vector<Trial> pair{origin_, origin_};
+  // The tracer slows a program, which must not pass for what the change does.
+  if (asks_for_tracer(variant.environment)) pair[1 - place].environment = with_tracer(origin_.environment);
   pair[place] = variant;
   const std::vector<Seen> seen = run(pair, true);
   return {seen[place], seen[1 - place]};

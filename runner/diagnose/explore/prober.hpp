@@ -47,6 +47,9 @@ class Prober {
   // What each trial does. Runs one again where once could be luck.
   std::vector<Seen> probe(const std::vector<Trial>& trials);
 
+  // Whether the origin ends in another way under the tracer that a clock or an order of folders needs.
+  bool minds_the_tracer();
+
   // Lets the variant and the origin take turns. Nothing if the effect does not hold up.
   std::optional<Confirmed> confirm(const Trial& variant, const Effect& effect);
 

@@ -6,7 +6,9 @@
 #include "runner/diagnose/jobs/crash_origin.hpp"
 #include "runner/diagnose/jobs/nodes.hpp"
 #include "runner/diagnose/jobs/replay.hpp"
+#include "runner/diagnose/jobs/retries.hpp"
 #include "runner/formats/record/new_record.hpp"
+#include "runner/model/surroundings.hpp"
 #include "runner/secrets/secrets.hpp"
 #include "runner/trial/executor/spec_maker.hpp"
 #include "sandbox/base/progress.hpp"
@@ -89,6 +91,7 @@ void run_trials(Result& result, Resources& resources, const Source& source, cons
   note_where_they_ran();
   if (job.earlier == nullptr) note_replay(record, source, own);
   if (!record.outcome || !own.has_started()) return;
+  if (record.replay && !record.replay->matches && job.command == "run") retry_replay(record, *source.record, runner);
   add_python_stack(record, runner);
   if (plan.memcheck) add_memcheck(record, runner, resources.builder());
   if (record.bisect) record.bisect->trials = runner.count();
@@ -164,11 +167,24 @@ Result bisect(Resources& resources, const Source& source, const TrialPlan& plan,
     progress::note("Going on from " + counted(earlier->bisect->log.size(), "earlier trial"));
     search.by_rate |= earlier->bisect->by_rate;
   }
+  std::optional<std::string> good_moment;
   const auto work = [&](Result& result, Reproduction& own) {
     own.seek_failure(choices.tries ? choices.tries : tries_for(source));
     search_both_sides(resources, result.record, own, search, earlier);
+    if (!plan.in_place) good_moment = retry_good_side(result.record, choices.good_time, own.judge().runner());
   };
-  return recorded(resources, source, plan, {"bisect", true, earlier, work});
+  Result result = recorded(resources, source, plan, {"bisect", true, earlier, work});
+  if (!good_moment || result.trouble) return result;
+
+  progress::note(fmt::format("The good side fails today, but passes with the clock at {}. Searching again from there.",
+                             *good_moment));
+  Source dated = source;
+  dated.record.reset();
+  dated.is_ours = false;
+  dated.lock = result.record.lock;
+  dated.manifest.baseline->environment[clock_id] = *good_moment;
+  earlier = nullptr;
+  return recorded(resources, dated, plan, {"bisect", true, nullptr, work});
 }
 
 Result explore(Resources& resources, const Source& source, const TrialPlan& plan, const explore::Plan& changes) {

@@ -25,6 +25,8 @@ struct RunChoices {
 struct BisectChoices {
   std::optional<std::size_t> tries;  // for a rare failure to show
   SearchChoices search;
+  // When the good side passed, as a date or a time; by default its `as_of`. If it fails now, it is tried at that time.
+  std::string good_time;
 };
 
 Result run(Resources& resources, const Source& source, const TrialPlan& plan, const RunChoices& choices);

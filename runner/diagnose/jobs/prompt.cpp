@@ -28,7 +28,7 @@ int open_prompt(Resources& resources, Source source, const Visit& visit) {
   sandbox::Spec spec = maker.make(trial_with_tools(resources, source, visit));
   const std::string script = shell_command(spec.command);
   spec.placements.push_back({sandbox::Placement::Kind::text, std::string(run_path),
-                             fmt::format("#!/bin/sh\ncd {} && exec {}\n", work_folder, script), 0755});
+                             fmt::format("#!/bin/sh\ncd {} && exec {}\n", shell_word(spec.folder), script), 0755});
   spec.interactive = true;
   spec.command = visit.command;
   if (spec.command.empty()) {

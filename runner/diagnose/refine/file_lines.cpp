@@ -4,6 +4,8 @@
 
 #include "runner/diagnose/refine/line_diff.hpp"
 #include "runner/diagnose/refine/refiner.hpp"
+#include "runner/model/surroundings.hpp"
+#include "runner/secrets/file_redaction.hpp"
 
 namespace reprobox {
 namespace {
@@ -20,11 +22,25 @@ std::optional<std::string> comparable_text(const Json& file, const images::Store
   return can_compare_lines(text) ? std::optional(text) : std::nullopt;
 }
 
+// The user's own file, under `bisect --good clean`. One that holds keys or logins is not looked into.
+std::optional<std::string> local_text(const std::string& path, Redactor& redactor) {
+  std::error_code unreadable;
+  if (has_private_name(path) || !fs::is_regular_file(path, unreadable) || fs::file_size(path) > most_compared_bytes)
+    return std::nullopt;
+  std::string text = read_file(path);
+  if (!can_compare_lines(text) || learn_file(redactor, FileContent::in_memory(path, text)) != FileKind::ordinary)
+    return std::nullopt;
+  return text;
+}
+
 // The parts are the lines that changed. Where the file is new or has another mode, that is one more part, the last.
 class FileLines final : public SubsetRefiner {
  public:
-  FileLines(const Delta& delta, const std::optional<std::string>& good, const std::string& bad)
-      : diff_(good.value_or(""), bad, LineDiff::Grain::lines),
+  FileLines(const Delta& delta, const std::optional<std::string>& good, const std::string& bad,
+            std::unique_ptr<Redactor> redactor)
+      : redactor_(std::move(redactor)),
+        syntax_(syntax_of_file(delta.id.name(), bad)),
+        diff_(good.value_or(""), bad, LineDiff::Grain::lines),
         lines_(diff_.edits().size()),
         is_new_(!good),
         bad_mode_(delta.bad.at("mode")),
@@ -88,6 +104,9 @@ class FileLines final : public SubsetRefiner {
       ChangedLine& line = lines.emplace_back(ChangedLine{edit.new_start + 1});
       if (!good.empty()) line.good = shows_ends ? good : bare(good);
       if (!bad.empty()) line.bad = shows_ends ? bad : bare(bad);
+      for (std::optional<std::string>* text : {&line.good, &line.bad}) {
+        if (redactor_ && *text) *text = redactor_->text(**text, syntax_);
+      }
     }
     return lines;
   }
@@ -112,6 +131,8 @@ class FileLines final : public SubsetRefiner {
     }
   }
 
+  std::unique_ptr<Redactor> redactor_;  // for a file that a record has no copy of
+  Syntax syntax_;
   LineDiff diff_;
   std::size_t lines_;
   bool is_new_;
@@ -128,9 +149,12 @@ std::unique_ptr<Refiner> line_refiner(const Delta& delta, const RefinerTools& to
   if (delta.id.kind() != DeltaKind::file) return nullptr;
   const images::Store& store = tools.builder.context().store;
   const std::optional<std::string> good = comparable_text(delta.good, store);
-  const std::optional<std::string> bad = comparable_text(delta.bad, store);
+  const bool is_local = is_local_file(delta.bad) && tools.is_on_own_files;
+  std::unique_ptr<Redactor> redactor = is_local ? std::make_unique<Redactor>() : nullptr;
+  const std::optional<std::string> bad =
+      is_local ? local_text(delta.id.name(), *redactor) : comparable_text(delta.bad, store);
   if (!bad || (!good && !delta.good.is_null() && !delta.good.contains("default"))) return nullptr;
-  auto refiner = std::make_unique<FileLines>(delta, good, *bad);
+  auto refiner = std::make_unique<FileLines>(delta, good, *bad, std::move(redactor));
   return refiner->has_lines() ? std::move(refiner) : nullptr;
 }
 

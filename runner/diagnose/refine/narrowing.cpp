@@ -23,7 +23,7 @@ void announce(const Cause& cause) {
 
 bool has_finer_answer(const Delta& delta, Stage::Kind stage) {
   if (stage == Stage::Kind::files) return !delta.changes.empty() || !delta.not_narrowed.empty();
-  return delta.first_bad || !delta.lines.empty() || !delta.packages.empty();
+  return delta.first_bad || !delta.lines.empty() || !delta.packages.empty() || !delta.traits.empty();
 }
 
 }  // namespace
@@ -45,6 +45,8 @@ const std::vector<Narrowing::Step>& Narrowing::steps() {
       {Stage::Kind::commits, commit_refiner, {within}, Seconds(600)},
       {Stage::Kind::lines, line_refiner, {within}, Seconds(120)},
       {Stage::Kind::number, number_refiner, {within, &NarrowingChoices::makes_up_values}, Seconds(120)},
+      {Stage::Kind::moment, moment_refiner, {within}, Seconds(600)},
+      {Stage::Kind::path, path_refiner, {within}, Seconds(600)},
       {Stage::Kind::files, release_change_refiner, {within}, Seconds(60)},
   };
   return table;

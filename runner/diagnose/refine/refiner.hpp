@@ -112,10 +112,11 @@ class OrderedRefiner : public Refiner {
 struct RefinerTools {
   images::Builder& builder;
   const Manifest& manifest;
-  images::PackageMixer* mixer;  // null where both sides have the same packages
-  Strings paths;                // those that the failure names, the likeliest first
-  Seconds script_time{};        // of one failing run
-  bool can_place_files = true;  // whether a trial may have placements
+  images::PackageMixer* mixer;   // null where both sides have the same packages
+  Strings paths;                 // those that the failure names, the likeliest first
+  Seconds script_time{};         // of one failing run
+  bool can_place_files = true;   // whether a trial may have placements
+  bool is_on_own_files = false;  // trials see this machine, so a refiner may read it
 };
 
 // Each gives null for a delta that it cannot narrow.
@@ -124,6 +125,8 @@ std::unique_ptr<Refiner> release_refiner(const Delta& delta, const RefinerTools&
 std::unique_ptr<Refiner> os_package_refiner(const Delta& delta, const RefinerTools& tools);
 std::unique_ptr<Refiner> commit_refiner(const Delta& delta, const RefinerTools& tools);
 std::unique_ptr<Refiner> line_refiner(const Delta& delta, const RefinerTools& tools);
+std::unique_ptr<Refiner> moment_refiner(const Delta& delta, const RefinerTools& tools);
+std::unique_ptr<Refiner> path_refiner(const Delta& delta, const RefinerTools& tools);
 std::unique_ptr<Refiner> number_refiner(const Delta& delta, const RefinerTools& tools);
 std::unique_ptr<Refiner> release_change_refiner(const Delta& delta, const RefinerTools& tools);
 

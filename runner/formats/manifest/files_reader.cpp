@@ -125,6 +125,11 @@ void erase_beneath(DeltaKind kind, const std::string& folder, Environment& envir
 
 Environment read_file_map(const std::string& target, const yaml::Node& entry, const Neighbours* neighbours) {
   if (entry.find("git") != nullptr) return read_commit(target, entry, neighbours);
+  // Only a record of `bisect --good clean` has these.
+  if (const yaml::Node* local = entry.find("local"); local != nullptr && neighbours == nullptr) {
+    return {
+        {file_id(target), {{"local", local->as_text("local: present")}, {"mode", read_mode(entry).value_or("644")}}}};
+  }
   entry.allow_keys({"text", "link", "from", "folder", "sha256", "mode", "git"}, "a file");
   const std::optional<std::string> mode = read_mode(entry);
   if (entry.items.size() != (mode ? 2U : 1U)) {

@@ -8,6 +8,7 @@
 #include "runner/intake/capture/machine.hpp"
 #include "runner/intake/capture/needed_variables.hpp"
 #include "runner/intake/capture/packages.hpp"
+#include "runner/intake/capture/surroundings.hpp"
 #include "runner/intake/capture/variables.hpp"
 #include "runner/model/manifest.hpp"
 #include "runner/secrets/file_redaction.hpp"
@@ -27,10 +28,12 @@ std::string moved_word(const std::string& word, const fs::path& folder, const Re
 void take_command(const Invocation& invocation, const Relocation& move, Draft& draft) {
   Strings words;
   for (const std::string& word : invocation.command) words.push_back(moved_word(word, invocation.folder, move));
-  const std::string folder = move(invocation.folder.native());
+  std::string folder = move(invocation.folder.native());
   if (folder == work_folder) {
     draft.document["command"] = words;
   } else {
+    // By way of /work, the shell would not see the shape of the path.
+    if (draft.document.contains("/system/workdir"_json_pointer)) folder.replace(0, work_folder.size(), ".");
     draft.document["script"] =
         fmt::format("mkdir -p {0}\ncd {0}\nexec {1}\n", shell_word(folder), shell_command(words));
   }
@@ -143,7 +146,9 @@ Draft draft_manifest(images::Builder& builder, const Observation& seen, const Ch
   const Marks marks = replace_unserved(builder, request, inventory, draft);
 
   const Relocation own = move_own_folders(seen, inventory);
-  const Relocation move = move_environments(own, inventory.pythons);
+  Relocation move = move_environments(own, inventory.pythons);
+  keep_user_packages(inventory, own, move, draft);
+  keep_shape_of_path(seen, own, draft);
   take_command(seen.invocation, move, draft);
   take_outcome(seen, draft);
   take_variables(seen, inventory, move, redactor, draft);

@@ -82,7 +82,7 @@ Relocation move_environments(const Relocation& own, const Pythons& pythons) {
   Relocation relocation;
   relocation.add(pythons.conda, "/opt/conda");
   for (const std::string& site : pythons.sites) {
-    if (!pythons.series.empty()) relocation.add(site, pythons.site_inside());
+    if (!pythons.series.empty() && !is_user_site(own(site))) relocation.add(site, pythons.site_inside());
   }
   for (const std::string& folder : pythons.virtual_environments) relocation.add(folder + "/bin", pythons.bin_inside());
   if (!pythons.pyenv.empty()) relocation.add(pythons.pyenv + "/shims", pythons.bin_inside());

@@ -27,7 +27,10 @@ class Relocation {
 // The home goes to /root.
 Relocation move_own_folders(const Observation& seen, const Inventory& inventory);
 
-// The same, and Python's and conda's folders go where the sandbox installs packages.
+// Whether a folder in the sandbox is where `pip install --user` puts packages.
+inline bool is_user_site(const std::string& folder) { return folder.starts_with("/root/.local/lib/python"); }
+
+// The same, and Python's and conda's folders go where the sandbox installs packages. A user site stays in the home.
 Relocation move_environments(const Relocation& own, const Pythons& pythons);
 
 }  // namespace reprobox::capture

@@ -76,6 +76,7 @@ std::string dockerfile_body(const Subject& subject, images::Builder& builder, Ex
   std::string text = package_steps(subject, builder, out);
   // As in the sandbox, what the image sets comes before the defaults.
   text += "\nENV HOME=${HOME:-/root} LANG=${LANG:-C.UTF-8}\nWORKDIR /work\n" + file_steps(environment, out);
+  text += workdir_steps(environment);
   for (const Strings& command : {setup, script}) {
     if (command.size() == 1 && command[0].starts_with(inside_folder) && is_plain_path(command[0]))
       text += fmt::format("RUN chmod 755 {}\n", command[0]);
@@ -83,7 +84,8 @@ std::string dockerfile_body(const Subject& subject, images::Builder& builder, Ex
   if (has_setup)
     text += fmt::format("\n# The setup:\n{}RUN {}\n", preview_of(environment.at("setup")), exec_form(setup));
   if (const Json uid = setting_of(subject.side, "system:uid"); uid != 0)
-    text += fmt::format("RUN chown -R {0}:{0} /work\n", value_text(uid));
+    text += fmt::format("RUN chown -R {0}:{0} {1}\n", value_text(uid),
+                        environment.contains("system:workdir") ? "." : "/work");
   Strings command = plan_run(subject, out);
   const std::string variables = variable_steps(environment, command);
   if (!variables.empty()) text += "\n# Variables come last, so that only the script sees them.\n" + variables;

@@ -112,6 +112,14 @@ class RunPlan {
   }
 
   void add_gaps() {
+    if (is_set("system:clock")) {
+      gap(fmt::format("Docker cannot set the clock to {}, so the script sees the real time.",
+                      value_text(setting_of(side_, "system:clock"))));
+    }
+    if (is_set("system:dir_order")) {
+      gap(fmt::format("Docker cannot apply `dir_order: {}`, so folders are listed in the disk's order.",
+                      value_text(setting_of(side_, "system:dir_order"))));
+    }
     if (side_.environment.contains("cpu")) {
       gap(fmt::format("Docker cannot emulate the CPU model {}, so the script sees the real CPU.",
                       value_text(side_.environment.at("cpu"))));

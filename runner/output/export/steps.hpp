@@ -11,6 +11,8 @@ constexpr std::string_view inside_folder = "/.reprobox";
 // FROM, and the packages of each manager.
 std::string package_steps(const Subject& subject, images::Builder& builder, Export& out);
 std::string file_steps(const Environment& environment, Export& out);
+// Empty unless the side has a workdir of its own.
+std::string workdir_steps(const Environment& environment);
 
 // Adds the seccomp profile and sets `run_command`. Returns the words that go before the script, for settings that
 // only a program inside the container can make.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runner/model/ending.hpp"
+#include "runner/model/surroundings.hpp"
 #include "runner/model/wording.hpp"
 #include "runner/output/report/listings.hpp"
 #include "runner/output/report/sides.hpp"
@@ -179,8 +180,9 @@ void add_replay(const Record& record, const Origin& origin, Contents& contents) 
         "This ran on the reporter's own files. To repeat the search, type this in a shell that has the variables "
         "below.";
     const Json& script = record.manifest.own.environment.at("script");
-    contents.replay = {printable_line("reprobox bisect -- " +
-                                      shell_command(script.is_array() ? script.get<Strings>() : Strings{script}))};
+    contents.replay = {printable_line(
+        (compares_with_clean(record.manifest) ? "reprobox bisect --good clean -- " : "reprobox bisect -- ") +
+        shell_command(script.is_array() ? script.get<Strings>() : Strings{script}))};
     return;
   }
   const std::string bundle = printable_line(shell_word(origin.bundle_name.empty() ? "bug.tar.gz" : origin.bundle_name));

@@ -120,6 +120,7 @@ std::string trial_words(const LoggedTrial& trial, const std::vector<Difference>&
     case Stage::Kind::commits:
     case Stage::Kind::kernels:
     case Stage::Kind::moment:
+    case Stage::Kind::path:
       return subject + " " + trial.mix;
     case Stage::Kind::lines:
       return fmt::format("{} of {} in {}", applied, counted(trial.mix.size(), "change"), subject);
@@ -129,8 +130,7 @@ std::string trial_words(const LoggedTrial& trial, const std::vector<Difference>&
       return fmt::format("{} of {} in {}", applied, counted(trial.mix.size(), "changed file"), subject);
     case Stage::Kind::hunks:
       return fmt::format("{} of {} in {}", applied, counted(trial.mix.size(), "hunk"), subject);
-    case Stage::Kind::path:
-      return fmt::format("a path with {} of its {}", applied, counted(trial.mix.size(), "trait"));
+
     case Stage::Kind::fix:
       return "the failing side with the fix";
     case Stage::Kind::mechanism:

@@ -44,6 +44,7 @@ void add_changes(const Delta& delta, Strings& lines) {
 std::size_t add_delta_lines(const Delta& delta, bool first, Strings& lines) {
   lines.push_back((first ? "" : "and ") + describe_delta(delta));
   if (delta.last_good && delta.first_bad) lines.push_back(describe_boundary(delta));
+  if (!delta.traits.empty()) lines.push_back(describe_traits(delta));
   Strings skipped = delta.skipped;
   for (std::string& value : skipped) value = delta.id.kind() == DeltaKind::git ? value.substr(0, 12) : value;
   if (!skipped.empty()) lines.push_back(some_names(skipped, 5) + ", between them, could not be tested");
@@ -127,7 +128,8 @@ Section cause_section(const Record& record, std::size_t index) {
         fmt::format("with {} as on the good side it still fails, in another way ({})", subject_of(delta.id),
                     printable_line(other->failure ? other->failure->summary : other->outcome, 120)));
   }
-  if (index == 0 && !search.mechanism.empty()) section.lines.push_back(printable_line(search.mechanism[0]));
+  if (index == 0 && !search.mechanism.empty() && std::ranges::count(section.lines, search.mechanism[0]) == 0)
+    section.lines.push_back(printable_line(search.mechanism[0]));
   return section;
 }
 

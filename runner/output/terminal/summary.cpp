@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "runner/model/ending.hpp"
+#include "runner/model/surroundings.hpp"
+#include "runner/model/wording.hpp"
 #include "runner/trial/evidence/backtrace.hpp"
 #include "runner/trial/evidence/memcheck.hpp"
 #include "runner/trial/failure/failure.hpp"
@@ -31,13 +33,20 @@ std::string how_often(const Record& record) {
                      100.0 * static_cast<double>(tally.failures) / static_cast<double>(tally.runs));
 }
 
+// `bisect -- COMMAND` has found that the variables are not to blame.
+bool points_to_clean_side(const Record& record) {
+  return record.unconfined && !record.lock && !compares_with_clean(record.manifest) && record.bisect &&
+         (record.bisect->status == Status::baseline_fails || record.bisect->status == Status::no_difference);
+}
+
 std::string good_side_clause(const Record& record) {
   if (!record.bisect || record.bisect->good_side.runs == 0) return "";
   const Tally tally = record.bisect->good_side;
-  const char* side = record.unconfined && record.lock ? "the good side"
-                     : record.unconfined              ? "a clean set of variables"
-                     : record.manifest.baseline       ? "the baseline"
-                                                      : "with default settings it";
+  const char* side = compares_with_clean(record.manifest) ? "the clean side"
+                     : record.unconfined && record.lock   ? "the good side"
+                     : record.unconfined                  ? "a clean set of variables"
+                     : record.manifest.baseline           ? "the baseline"
+                                                          : "with default settings it";
   if (!record.bisect->kept.empty() && tally.failures == 0) return fmt::format("; {} passes, given what it needs", side);
   if (tally.failures > 0) return fmt::format("; {} fails in {} of {}", side, tally.failures, tally.runs);
   return record.bisect->flaky ? fmt::format("; {} passes in {} of {}", side, tally.runs, tally.runs)
@@ -122,6 +131,11 @@ Section replay_section(const Replay& replay) {
   const std::string recorded =
       fmt::format("record {} ({})", printable_line(replay.of), printable_line(replay.recorded));
   Section section{"Replay", {(replay.matches ? "matches " : "does not match ") + recorded}};
+  for (const Retry& retry : replay.retries) {
+    section.lines.push_back(fmt::format("{} with `{}`{}", retry.matches ? "but it does" : "nor",
+                                        describe_setting(retry.id, retry.value),
+                                        retry.id == clock_id ? ", the time of that record" : ""));
+  }
   for (const std::string& difference : replay.host_differences) {
     section.lines.push_back("this host differs: " + printable_line(difference));
   }
@@ -204,6 +218,11 @@ Sections closing_sections(const Record& record) {
     suggest("Memcheck", record.unconfined ? "bisect" : "run",
             fmt::format(" --memcheck {}  # this looks like damage to the heap",
                         record.unconfined ? "--allow host" : "--no-bisect"));
+  }
+  if (points_to_clean_side(record)) {
+    const std::string command = printable_line(shell_command(record.manifest.own.environment.at("script")));
+    sections.push_back(
+        {"Next", {"reprobox bisect --good clean -- " + command, "that also tries an empty home and a fresh clone"}});
   }
   if (failed) suggest("Paste", "report");
   const bool is_of_a_project = record.unconfined && record.lock;

@@ -3,7 +3,11 @@
 #include "images/store/damage.hpp"
 #include "runner/formats/manifest/host_paths.hpp"
 #include "runner/model/delta_kinds.hpp"
+#include "runner/model/surroundings.hpp"
 #include "runner/trial/executor/installation.hpp"
+#include "runner/trial/executor/own_files.hpp"
+#include "runner/trial/executor/work_folder.hpp"
+#include "runner/trial/executor/workdir.hpp"
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/parallel.hpp"
 #include "sandbox/base/progress.hpp"
@@ -52,6 +56,9 @@ SpecMaker::SpecMaker(images::Builder& builder, const Conditions& conditions)
   common_.folder = manifest.folder;
   common_.input = conditions.input;
   if (manifest.expect.output) common_.patterns = {*manifest.expect.output};
+  // Both sides run under the tracer if either needs it, or the tracer would be one more difference.
+  common_.system.traced = asks_for_tracer(manifest.own.environment) || asks_for_tracer(good_side(manifest).environment);
+  if (conditions.mode != sandbox::Mode::sandbox && compares_with_clean(manifest)) clean_sides_ = manifest;
   const DeltaId memory(DeltaKind::limit, "memory");
   common_.writes_to_disk = manifest.own.environment.contains(memory) ||
                            (manifest.baseline && manifest.baseline->environment.contains(memory));
@@ -65,6 +72,11 @@ sandbox::Spec SpecMaker::make(const Trial& trial) {
   spec.patterns = common_.patterns;
   for (const std::string& path : trial.removed) spec.placements.push_back({Placement::Kind::absent, path});
   spec.placements.insert(spec.placements.end(), trial.placements.begin(), trial.placements.end());
+  spec.system.traced = common_.system.traced || asks_for_tracer(trial.environment);
+  for (const DeltaId& id : {clock_id, dir_order_id}) {
+    if (trial.environment.contains(id)) find_setting(id)->apply(trial.environment.at(id), spec);
+  }
+  if (clean_sides_) change_own_files(*clean_sides_, trial.environment, builder_.context(), spec);
   return spec;
 }
 
@@ -85,6 +97,7 @@ sandbox::Spec SpecMaker::in_sandbox(const Trial& trial) {
   }
   for (const auto& [name, error] : entries_of(environment, DeltaKind::syscall)) spec.failing_syscalls[name] = error;
   if (environment.contains("cpu")) spec.cpu = environment.at("cpu");
+  move_to_workdir(environment, image, spec);
   set_script(environment.at("script"), std::string(script_path), spec);
   return spec;
 }
@@ -151,6 +164,7 @@ fs::path SpecMaker::prepared_layer(const images::Image& image, const Environment
     return {};
   }
   recipe["prepared"] = prepared_layer_recipe;
+  if (workdir_of(environment) != work_folder) recipe["workdir"] = workdir_of(environment);
   recipe["beneath"] = image.layers;
   // The host's own files change without notice, so what was built on them lasts for this command alone.
   static const auto this_command = std::chrono::system_clock::now().time_since_epoch().count();
@@ -175,6 +189,7 @@ void SpecMaker::prepare(const images::Image& image, const Environment& environme
     spec.installing = true;
     set_script(environment.at("setup"), "/.reprobox/setup", spec);
   }
+  move_to_workdir(environment, image, spec);
   const sandbox::Outcome outcome = context.launcher.run(spec);
   if (outcome.kind == sandbox::Kind::pass) return;
   if (outcome.kind == sandbox::Kind::error) {

@@ -35,7 +35,8 @@ class SpecMaker {
   std::vector<sandbox::Mount> mounts_;
   Network network_;
   ProjectMaker project_;
-  sandbox::Spec common_;  // what every trial has
+  sandbox::Spec common_;                 // what every trial has
+  std::optional<Manifest> clean_sides_;  // under `bisect --good clean`
 
   FileCutter cutter_;
   std::mutex mutex_;

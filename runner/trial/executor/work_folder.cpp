@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include "runner/model/surroundings.hpp"
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/sha256.hpp"
 
@@ -11,6 +12,10 @@ using sandbox::Placement;
 
 Placement placement_of(const std::string& target, const Json& file, const images::Store& store) {
   if (file.is_null()) return {Placement::Kind::absent, target};
+  if (is_local_file(file)) {
+    throw Error(Fault::input, fmt::format("{} is a file of the machine that made this record", printable_line(target)),
+                "`reprobox capture -o bug.yaml -- COMMAND` writes a manifest that has the files.");
+  }
   if (file.contains("link")) return {Placement::Kind::link, target, file.at("link")};
   const auto mode = static_cast<unsigned>(parse_number(value_text(file.at("mode")), 8).value());
   if (file.contains("folder")) return {Placement::Kind::folder, target, "", mode};

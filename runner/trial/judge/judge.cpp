@@ -133,6 +133,7 @@ std::optional<JudgedTrial> Judge::learn_reference(const Trial& trial) {
 Verdict Judge::verdict_of(const Trial& trial, TrialResult& result) {
   Outcome& outcome = result.outcome;
   if (outcome.kind == Kind::error) return Verdict::unresolved;
+  if (failing_side_) rename_workdir(known_.evidence(), *failing_side_, trial, outcome);
   if (passes(result)) {
     learnt_.slowest_pass = std::max(learnt_.slowest_pass.value_or(Seconds()), outcome.duration);
     is_revised_ |= known_.learn_passing(outcome);

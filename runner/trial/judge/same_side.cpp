@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <set>
+#include "runner/model/surroundings.hpp"
 #include "runner/trial/evidence/names.hpp"
 
 namespace reprobox {
@@ -28,6 +30,22 @@ bool place_may_move(const FailureEvidence& failure, const Trial& one, const Tria
     });
   };
   return changes_code(one, other) || changes_code(other, one);
+}
+
+void rename_workdir(const FailureEvidence& failure, const Trial& failing_side, const Trial& trial,
+                    sandbox::Outcome& outcome) {
+  const std::string named = workdir_of(failing_side.environment);
+  if (named == workdir_of(trial.environment)) return;
+  // Where a link leads to the folder, a program may know it by either path.
+  const bool is_quoted =
+      std::ranges::any_of(failure.lines, [&](const Clue& clue) { return contains(clue.text, named); });
+  const std::string theirs = is_quoted ? named : real_workdir_of(failing_side);
+  // A script may spell /work out, which leads to the workdir on both sides.
+  const auto has_work = [](const Clue& clue) { return with_folder_replaced(clue.text, "/work", "") != clue.text; };
+  if (workdir_of(trial.environment) == work_folder && std::ranges::any_of(failure.lines, has_work)) return;
+  for (const std::string& ours : std::set{workdir_of(trial.environment), real_workdir_of(trial)}) {
+    for (std::string* text : {&outcome.out, &outcome.err}) *text = with_folder_replaced(*text, ours, theirs);
+  }
 }
 
 }  // namespace reprobox

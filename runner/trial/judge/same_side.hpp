@@ -13,4 +13,8 @@ bool same_side(const Trial& one, const Trial& other);
 // code that holds it.
 bool place_may_move(const FailureEvidence& failure, const Trial& one, const Trial& other);
 
+// Output often quotes the working folder. This makes that of `trial` name the one that the failing side's does.
+void rename_workdir(const FailureEvidence& failure, const Trial& failing_side, const Trial& trial,
+                    sandbox::Outcome& outcome);
+
 }  // namespace reprobox

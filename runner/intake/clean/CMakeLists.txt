@@ -1,0 +1,1 @@
+reprobox_module(USES images_build runner_formats_git runner_model runner_trial_executor sandbox_spec)

@@ -1,0 +1,2 @@
+reprobox_tests(USES runner_model tests_program)
+add_dependencies(tests_surroundings reprobox)
