@@ -99,6 +99,19 @@ topics:
     - {name: a CPU without AVX, arch: amd64, change: {cpu: Nehalem}}
     - {name: QEMU's default CPU, seeks: failure, arch: amd64, change: {cpu: qemu64}}
     - {name: an ARMv8.0 CPU, arch: arm64, change: {cpu: cortex-a53}}
+  machines:
+    # These are tried only where the trials run in a virtual machine.
+    - {name: Linux 6.12, change: {machine: {kernel: "debian:trixie"}}}
+    - {name: Linux 6.1, change: {machine: {kernel: "debian:bookworm"}}}
+    - {name: Linux 5.10, change: {machine: {kernel: "debian:bullseye"}}}
+    - {name: 16K pages, seeks: failure, arch: arm64, change: {machine: {kernel: "debian:trixie", page_size: 16K}}}
+    - {name: a machine with little memory, seeks: failure, change: {machine: {memory: 512M}}}
+    - {name: a machine with more memory, seeks: pass, change: {machine: {memory: 8G}}}
+    - {name: a machine with one core, change: {machine: {cores: 1}}}
+    - {name: a machine with eight cores, change: {machine: {cores: 8}}}
+    - {name: 32 random address bits, seeks: failure, arch: amd64, change: {machine: {sysctl: {vm.mmap_rnd_bits: 32}}}}
+    - {name: no overcommit, seeks: failure, change: {machine: {sysctl: {vm.overcommit_memory: 2}}}}
+    - {name: many mappings, seeks: pass, change: {machine: {sysctl: {vm.max_map_count: 1048576}}}}
   systems:
     - {name: Debian 13, change: {os: "debian:trixie"}}
     - {name: Debian 12, change: {os: "debian:bookworm"}}

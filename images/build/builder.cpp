@@ -6,6 +6,7 @@
 #include "images/apt/apt.hpp"
 #include "images/build/ecosystems.hpp"
 #include "images/pins/host_system.hpp"
+#include "images/kernels/kernels.hpp"
 #include "images/pip/pip.hpp"
 #include "images/roots/roots.hpp"
 #include "sandbox/base/parallel.hpp"
@@ -71,10 +72,12 @@ bool announce_download(const std::vector<const Packages*>& wanted, const Context
 }  // namespace
 
 struct Builder::State {
-  explicit State(Context given) : context(std::move(given)), roots(context) {}
+  explicit State(Context given)
+      : context(std::move(given)), roots(context), kernels(context, roots.official_images()) {}
 
   Context context;
   Roots roots;
+  Kernels kernels;
   std::mutex managers_mutex;
   std::map<std::string, std::unique_ptr<Manager>> managers;
   std::recursive_mutex resolving;
@@ -145,7 +148,7 @@ struct Builder::State {
     for (const Pins* pins : sides) {
       for (const auto& [name, packages] : pins->packages) builder.manager(name);  // refuses an unknown one
       if (even_if_built || !roots.is_built(*pins)) {
-        if (!even_if_built && is_made_of_debs(*pins)) expect_room_for_layers(context.store);
+        if (!even_if_built && is_made_of_debs(*pins) && !context.installs_in) expect_room_for_layers(context.store);
         wanted.push_back(&pins->root);
         steps[""].emplace_back([this, pins, builds_roots] {
           roots.fetch(*pins);
@@ -186,6 +189,8 @@ Builder::Builder(Context context) : state_(std::make_unique<State>(std::move(con
 Builder::~Builder() = default;
 
 Context& Builder::context() { return state_->context; }
+
+Kernels& Builder::kernels() { return state_->kernels; }
 
 Manager& Builder::manager(const std::string& name) {
   const std::scoped_lock guard(state_->managers_mutex);

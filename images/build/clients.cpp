@@ -3,6 +3,7 @@
 #include "images/apt/apt_client.hpp"
 #include "images/client/client.hpp"
 #include "images/client/configuration.hpp"
+#include "images/vm/machines.hpp"
 
 namespace reprobox::images {
 namespace {
@@ -87,6 +88,7 @@ std::vector<Facility> try_store_and_clients(Store& store) {
                 return version_line({"micromamba", "--version"}, "Install micromamba again.");
               }),
       attempt("pip", false, try_pip),
+      attempt("virtual machines", false, describe_vm_support),
   };
 }
 

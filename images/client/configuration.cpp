@@ -19,7 +19,7 @@ std::optional<std::string> variable_value(const std::string& name) {
 constexpr std::string_view setting_names =
     "debian_mirror debian_security_mirror debian_components debian_keyring debian_image "
     "ubuntu_mirror ubuntu_ports_mirror ubuntu_components ubuntu_keyring ubuntu_image "
-    "debian_archive_mirror ubuntu_archive_mirror registries slurm_options slurm_shared slurm_store";
+    "debian_archive_mirror ubuntu_archive_mirror registries slurm_options slurm_shared slurm_store kvm install_in_vm";
 
 }  // namespace
 
@@ -67,6 +67,15 @@ std::optional<std::string> configured(std::string_view key) {
   const auto values = read_configuration(*file);
   const auto found = values.find(std::string(key));
   return found == values.end() ? std::nullopt : std::optional(found->second);
+}
+
+bool configured_flag(std::string_view name, bool otherwise) {
+  const std::optional<std::string> value = configured(name);
+  if (!value) return otherwise;
+  const std::string word = to_lower(trim(*value));
+  if (word == "true" || word == "false") return word == "true";
+  throw Error(Fault::input, fmt::format("the setting `{}` is '{}'", name, printable_line(*value, 40)),
+              "Write true or false.");
 }
 
 }  // namespace reprobox::images

@@ -15,4 +15,7 @@ std::optional<fs::path> configuration_file();
 // An unknown or repeated name is an input fault.
 std::map<std::string, std::string> read_configuration(const fs::path& file);
 
+// A setting that is `true` or `false`.
+bool configured_flag(std::string_view name, bool otherwise);
+
 }  // namespace reprobox::images

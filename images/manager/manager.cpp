@@ -25,6 +25,7 @@ sandbox::Spec spec_for(const Image& image, const Context& context) {
   spec.layers = image.layers;
   spec.host_root = image.host_root;
   spec.arch = image.arch;
+  spec.machine = context.installs_in;
   spec.allow_weak = context.grants.has("weak");
   for (const auto& [name, value] : image.variables) spec.variables.push_back(name + '=' + value);
   return spec;

@@ -20,6 +20,7 @@ struct Context {
   Grants grants;
   bool offline = false;
   bool fresh = false;  // set by Builder while it resolves afresh: recent package lists will not do
+  std::optional<sandbox::Machine> installs_in;  // nothing to install packages in this host's own sandbox
 };
 
 // A root, ready for a sandbox::Spec.

@@ -1,6 +1,7 @@
 #include "images/build/lock_file.hpp"
 #include "runner/cli/options.hpp"
 #include "runner/cli/output.hpp"
+#include "runner/trial/executor/machine.hpp"
 
 namespace reprobox::cli {
 namespace {
@@ -21,7 +22,8 @@ Source locked_source(Resources& resources, const std::string& name) {
   const images::Request& own = source.manifest.own.request;
   const images::Request good = good_side(source.manifest).request;
   const bool fresh = !resources.builder().context().offline;
-  source.lock = {resources.builder().resolve(own, fresh)};
+  images::KernelPins kernels = prepare_machines(resources.builder(), source.manifest, {});
+  source.lock = {.own = resources.builder().resolve(own, fresh), .kernels = std::move(kernels)};
   if (good != own) source.lock->baseline = resources.builder().resolve(good, fresh);
   return source;
 }

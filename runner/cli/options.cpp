@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runner/formats/manifest/expect_reader.hpp"
+#include "runner/trial/executor/machine.hpp"
 #include "sandbox/base/error.hpp"
 
 namespace reprobox::cli {
@@ -41,7 +42,8 @@ Options change_options() {
   return {{"env", "NAME=VALUE", "set a variable on the source's own side"},
           {"unset", "NAME", "unset a variable on the source's own side"},
           {"expect", "KEY=VALUE", "the failure to look for: signal, exit, output, timeout, differs or slower"},
-          {"timeout", "TIME", "how long one trial may run"}};
+          {"timeout", "TIME", "how long one trial may run"},
+          {"in", "PLACE", "vm: run every trial in a virtual machine", 0, {"vm"}}};
 }
 
 Options search_options() {
@@ -102,6 +104,12 @@ void apply_changes(const Arguments& arguments, Manifest& manifest) {
   lay_over(yaml::from_json({{"env", variables}}, "--env"), manifest.own);
   read_expect(yaml::from_json(assignments(arguments, "expect"), "--expect"), manifest.expect);
   manifest.timeout = duration_option(arguments, "timeout").value_or(manifest.timeout);
+  if (const std::optional<std::string> place = arguments.value("in")) {
+    if (to_lower(*place) != "vm") {
+      throw Error(Fault::input, fmt::format("trials cannot run in `{}`", printable_line(*place, 40)), "--in takes vm.");
+    }
+    if (!std::exchange(manifest.in_vm, true)) keep_one_kernel(manifest);
+  }
 }
 
 Source open_changed(Resources& resources, const Arguments& arguments, const std::string& name, Purpose purpose) {

@@ -7,6 +7,7 @@
 #include "runner/cli/sharing.hpp"
 #include "runner/formats/bundle/bundle.hpp"
 #include "runner/output/report/report.hpp"
+#include "runner/trial/executor/machine.hpp"
 #include "sandbox/base/progress.hpp"
 
 namespace reprobox::cli {
@@ -28,6 +29,7 @@ Record record_to_pack(Resources& resources, const Arguments& arguments) {
   if (arguments.has("full")) {
     pin_both_sides(resources.builder(), record.manifest, record.lock);
     resources.builder().fetch({record.lock->own, record.lock->baseline.value_or(record.lock->own)});
+    fetch_kernels(resources.builder(), record.manifest, *record.lock);
   } else {
     pin_if_possible(resources, record);
   }

@@ -3,6 +3,7 @@
 #include <set>
 #include <tuple>
 
+#include "images/pins/stored_file.hpp"
 #include "runner/model/delta_kinds.hpp"
 
 namespace reprobox {
@@ -33,6 +34,9 @@ Strings stored_files(const Manifest& manifest) {
   std::set<std::string> hashes;
   for (const Side& side : {manifest.own, good_side(manifest)}) {
     for (const std::string& hash : images::local_files(side.request)) hashes.insert(hash);
+    if (const auto kernel = side.environment.find("machine:kernel"); kernel != side.environment.end()) {
+      if (const auto file = images::read_stored_file(value_text(kernel->second))) hashes.insert(file->sha256);
+    }
     for (const auto& [path, file] : entries_of(side.environment, DeltaKind::file)) {
       if (file.contains("sha256")) hashes.insert(file.at("sha256").get<std::string>());
     }

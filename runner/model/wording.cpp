@@ -5,6 +5,7 @@
 #include <re2/re2.h>
 #include <algorithm>
 
+#include "images/pins/stored_file.hpp"
 #include "runner/model/delta_kinds.hpp"
 #include "runner/model/surroundings.hpp"
 
@@ -80,6 +81,9 @@ std::string describe_value(const DeltaId& id, const Json& value) {
     return printable_line(fmt::format("commit {}{}", value_text(value["commit"]).substr(0, 12),
                                       value.contains("edited") ? " with edits" : ""));
   }
+  if (id == "machine:kernel" && images::is_stored(value_text(value))) {
+    return printable_line(fs::path(value_text(value)).filename().native(), widest_value);
+  }
   if (value.is_string() && value_text(value).empty()) return "empty";
   if (value.is_array() && std::ranges::all_of(value, &Json::is_string)) {
     return printable_line(shell_command(value), widest_value);
@@ -125,7 +129,7 @@ std::string delta_words(const Delta& delta, bool has_aside) {
     return fmt::format("the clock shows {}, not {}", time(bad), time(good));
   }
   if (kind == DeltaKind::syscall && !delta.bad.is_null()) return fmt::format("{} fails with {}", subject, bad);
-  const bool has_default = find_setting(delta.id) != nullptr || kind == DeltaKind::cpu;
+  const bool has_default = find_setting(delta.id) != nullptr || kind == DeltaKind::cpu || kind == DeltaKind::sysctl;
   if (has_default || (!delta.good.is_null() && !delta.bad.is_null())) {
     return fmt::format("{} is {}, not {}", subject, bad, good);
   }

@@ -20,19 +20,10 @@ constexpr std::size_t most_layers = 498;  // the kernel's 500, less two of our o
 
 std::string host_file(const char* path) { return ::access(path, R_OK) == 0 ? read_file(path) : ""; }
 
-// What a machine has and an image lacks. As a layer it is never written into a kept one, and later layers can change
-// it.
+// As a layer it is never written into a kept one, and later layers can change it.
 fs::path make_machine_layer(const Spec& spec) {
-  for (const char* folder : {"machine", "machine/etc", "machine/proc", "machine/dev", "machine/sys"}) {
-    make_folder(folder);
-  }
-  make_folder("machine/tmp", 01777);
-  const std::string others = spec.network || spec.host_root ? host_file("/etc/hosts") + "\n" : "";
-  make_file("machine/etc/hosts",
-            fmt::format("{}127.0.0.1\tlocalhost\n::1\tlocalhost ip6-localhost ip6-loopback\n127.0.1.1\t{}\n", others,
-                        spec.system.hostname));
-  make_file("machine/etc/hostname", spec.system.hostname + "\n");
-  if (spec.network) make_file("machine/etc/resolv.conf", host_file("/etc/resolv.conf"));
+  make_folder("machine");
+  fill_machine_layer("machine", spec);
   return "machine";
 }
 
@@ -52,7 +43,22 @@ std::vector<fs::path> distinct_layers(const Strings& layers) {
 
 }  // namespace
 
+void fill_machine_layer(const fs::path& folder, const Spec& spec) {
+  for (const char* name : {"etc", "proc", "dev", "sys"}) make_folder(folder / name);
+  make_folder(folder / "tmp", 01777);
+  const std::string others = spec.network || spec.host_root ? host_file("/etc/hosts") + "\n" : "";
+  make_file(folder / "etc/hosts",
+            fmt::format("{}127.0.0.1\tlocalhost\n::1\tlocalhost ip6-localhost ip6-loopback\n127.0.1.1\t{}\n", others,
+                        spec.system.hostname));
+  make_file(folder / "etc/hostname", spec.system.hostname + "\n");
+  if (spec.network) make_file(folder / "etc/resolv.conf", host_file("/etc/resolv.conf"));
+}
+
 void mount_layers(const std::string& target, const Spec& spec, const fs::path& disk, std::vector<Missing>& missing) {
+  if (spec.in_guest) {
+    make_folder(target);
+    return bind_tree(spec.in_guest->root, target, 0);
+  }
   std::vector<fs::path> lower = distinct_layers(spec.layers);
   lower.insert(lower.begin() + (spec.host_root || lower.empty() ? 0 : 1), make_machine_layer(spec));
   const fs::path upper = spec.keep_writes_in.value_or(disk / "upper");

@@ -12,6 +12,9 @@ namespace reprobox::sandbox {
 // shown.
 void mount_layers(const std::string& target, const Spec& spec, const fs::path& disk, std::vector<Missing>& missing);
 
+// Fills an empty folder with what a machine has and an image lacks.
+void fill_machine_layer(const fs::path& folder, const Spec& spec);
+
 // Where overlayfs keeps its own files while it writes to `kept`. Whoever asked for the layer removes it afterwards.
 fs::path work_folder_for(const fs::path& kept);
 

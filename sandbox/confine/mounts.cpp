@@ -9,11 +9,34 @@
 #include <algorithm>
 #include <memory>
 
+#include <sys/statvfs.h>
 #include "sandbox/base/error.hpp"
 #include "sandbox/confine/entries.hpp"
+#include "sandbox/confine/host.hpp"
 #include "sandbox/spec/spec.hpp"
 
 namespace reprobox::sandbox {
+namespace {
+
+// As it was done before Linux 5.12, for a guest with such a kernel. A user namespace may drop none of a mount's flags.
+void restrict_each_mount(const fs::path& mounted, std::uint64_t attributes) {
+  const std::string top = fs::absolute(mounted);
+  for (const auto& [point, type] : host_mounts()) {
+    if (point != top && !point.native().starts_with(top + "/")) continue;
+    struct statvfs status {};
+    check(::statvfs(point.c_str(), &status), "read the flags of {}", point.native());
+    const auto flag = [&](std::uint64_t attribute, unsigned long old, unsigned long result) {
+      return (attributes & attribute) != 0 || (status.f_flag & old) != 0 ? result : 0;
+    };
+    const unsigned long flags =
+        flag(MOUNT_ATTR_RDONLY, ST_RDONLY, MS_RDONLY) | flag(MOUNT_ATTR_NOSUID, ST_NOSUID, MS_NOSUID) |
+        flag(MOUNT_ATTR_NODEV, ST_NODEV, MS_NODEV) | flag(MOUNT_ATTR_NOEXEC, ST_NOEXEC, MS_NOEXEC);
+    check(::mount(nullptr, point.c_str(), nullptr, MS_REMOUNT | MS_BIND | flags, nullptr), "restrict the mount of {}",
+          point.native());
+  }
+}
+
+}  // namespace
 
 std::map<fs::path, std::string> host_mounts() {
   const std::unique_ptr<FILE, int (*)(FILE*)> table(::setmntent("/proc/self/mounts", "re"), ::endmntent);
@@ -26,6 +49,7 @@ std::map<fs::path, std::string> host_mounts() {
 Fd clone_tree(const fs::path& source, std::uint64_t attributes) {
   constexpr unsigned flags = OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_RECURSIVE | AT_NO_AUTOMOUNT;
   Fd tree(check(::open_tree(AT_FDCWD, source.c_str(), flags), "mount {}", source.native()));
+  if (attributes == 0) return tree;
   mount_attr change{.attr_set = attributes};
   check(::mount_setattr(tree.get(), "", AT_EMPTY_PATH | AT_RECURSIVE, &change, sizeof change),
         "restrict the mount of {}", source.native());
@@ -43,6 +67,7 @@ void bind_tree(const fs::path& source, const fs::path& target, std::uint64_t att
 }
 
 void restrict_tree(const fs::path& mounted, std::uint64_t attributes) {
+  if (!kernel_at_least(5, 12)) return restrict_each_mount(mounted, attributes);
   mount_attr change{.attr_set = attributes};
   check(::mount_setattr(AT_FDCWD, mounted.c_str(), AT_RECURSIVE, &change, sizeof change), "restrict the mount of {}",
         mounted.native());

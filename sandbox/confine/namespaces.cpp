@@ -100,6 +100,19 @@ bool unshare_mounts() {
   return split(read_file("/proc/self/uid_map")) == Strings{"0", "0", "4294967295"};
 }
 
+void unshare_network() {
+  check(::unshare(CLONE_NEWNET), "create a network namespace");
+  raise_loopback();
+}
+
+// Some exist only in the first namespace, and some are a namespace's own only in newer kernels.
+void repeat_guest_sysctls(const InGuest& guest, const std::string& settings) {
+  for (const auto& [name, value] : guest.sysctls) {
+    const fs::path file = fs::path(settings) / replace_all(name, ".", "/");
+    if (fs::exists(file) && split(read_file(file)) != split(value)) write_setting(file, value);
+  }
+}
+
 pid_t Namespaces::fork() {
   outer_uid_ = ::geteuid();
   outer_gid_ = ::getegid();

@@ -23,4 +23,10 @@ class Namespaces {
 // whether every owner of a file still has an id. The caller has one thread.
 bool unshare_mounts();
 
+// Gives this process a network of its own, with only a loopback. That takes root.
+void unshare_network();
+
+// Sets again those of a guest's sysctls that a new namespace has not inherited. `settings` shows /proc/sys.
+void repeat_guest_sysctls(const InGuest& guest, const std::string& settings);
+
 }  // namespace reprobox::sandbox

@@ -13,6 +13,7 @@
 #include "sandbox/confine/kernel_files.hpp"
 #include "sandbox/confine/layers.hpp"
 #include "sandbox/confine/mounts.hpp"
+#include "sandbox/confine/namespaces.hpp"
 #include "sandbox/confine/one_user.hpp"
 #include "sandbox/confine/placements.hpp"
 #include "sandbox/confine/remedies.hpp"
@@ -31,11 +32,11 @@ struct HostTree {
   Fd tree;
 };
 
-// Outer targets come first.
-std::vector<HostTree> clone_host_trees(const std::vector<Mount>& mounts) {
+// Outer targets come first. A guest has restricted its mounts already, as its kernel may be too old to do so here.
+std::vector<HostTree> clone_host_trees(const Spec& spec) {
   std::vector<HostTree> trees;
-  for (const Mount& mount : mounts) {
-    Fd tree = clone_tree(mount.host, inert | (mount.writable ? 0 : read_only));
+  for (const Mount& mount : spec.mounts) {
+    Fd tree = clone_tree(mount.host, spec.in_guest ? 0 : inert | (mount.writable ? 0 : read_only));
     trees.push_back({mount.target, fs::is_directory(mount.host), std::move(tree)});
   }
   std::stable_sort(trees.begin(), trees.end(), [](const auto& a, const auto& b) { return a.target < b.target; });
@@ -77,7 +78,8 @@ void Root::restrict_kernel(const Spec& spec, std::vector<Missing>& missing) cons
       missing.emplace_back("The limit on processes is not kept: root needs a fresh /proc for it.", Setting::processes);
     }
   }
-  if (spec.system.aslr && setting_is("proc/sys/kernel/randomize_va_space", "0")) {
+  if (spec.in_guest) repeat_guest_sysctls(*spec.in_guest, "settings");
+  if (spec.system.aslr && !spec.in_guest && setting_is("proc/sys/kernel/randomize_va_space", "0")) {
     missing.emplace_back("Addresses are not randomised: this host has turned that off with kernel.randomize_va_space.",
                          Setting::aslr);
   }
@@ -107,7 +109,7 @@ void Root::enter(const Spec& spec, const fs::path& disk, std::vector<Missing>& m
     }
     move_tree(name, point);
   }
-  const std::vector<HostTree> trees = clone_host_trees(spec.mounts);
+  const std::vector<HostTree> trees = clone_host_trees(spec);
   pivot_into(new_root);
 
   if (!spec.system.tmp_exec) {

@@ -28,7 +28,7 @@ fs::path shared_scratch() { return ::access("/var/tmp", W_OK | X_OK) == 0 ? "/va
 std::optional<TemporaryFolder> disk_for_writes(const Spec& spec, const std::function<TemporaryFolder()>& make_scratch,
                                                std::vector<Missing>& missing) {
   const bool sandbox = spec.mode == Mode::sandbox;
-  if (spec.mode == Mode::in_place || (sandbox && spec.keep_writes_in)) return std::nullopt;
+  if (spec.mode == Mode::in_place || spec.in_guest || (sandbox && spec.keep_writes_in)) return std::nullopt;
   const bool marks_fit = memory_holds_user_attributes() || (!sandbox && is_privileged());
   const bool limits_memory = sandbox && spec.limits.memory != unlimited;
   // Only tmpfs can be made to run full at a chosen size.

@@ -10,6 +10,7 @@
 #include "sandbox/confine/syscalls.hpp"
 #include "sandbox/init/init.hpp"
 #include "sandbox/init/reaper.hpp"
+#include "sandbox/launch/guest_agent.hpp"
 #include "sandbox/launch/launcher.hpp"
 
 namespace reprobox::sandbox {
@@ -56,6 +57,7 @@ void outlast_inits() {
 
 void serve_if_launcher(int argc, char** argv) {
   if (argc == 2 && argv[0] == launcher_name) serve(argv[1] == confined_word);
+  if (argc == 2 && argv[1] == guest_agent_word) be_guest_agent();
 }
 
 }  // namespace reprobox::sandbox

@@ -151,6 +151,14 @@ def two_jobs(bench: Bench) -> Row:
     return compared("10 CPU-bound trials with `-j 2`", "`-j 1`", times[0], times[1], 1 / 1.7)
 
 
+def running_guest(bench: Bench) -> Row:
+    once = bench.reprobox("run", bench.manifest(command=["true"], machine={}))
+    run(once)
+    first, with_more = interleaved(3, lambda: timed(once), lambda: timed([*once, "--repeat", "41"]))
+    further = (with_more - first) / 40
+    return compared("a further trial in a running virtual machine", "booting it", further, first - further, 0.1)
+
+
 def upgrade(bench: Bench, start: str, state: str, most: float) -> Row:
     seconds = upgrades.seconds_of(bench)
     work = f"two broken upgrades, {state}, from a {start}"
@@ -173,5 +181,5 @@ def manifest_warm(bench: Bench) -> Row:
     return upgrade(bench, "manifest", "warm", 0.6)
 
 
-ROWS = [warm_run, repeat, conda_mix, cold_root, tcmalloc, two_jobs]
+ROWS = [warm_run, repeat, conda_mix, cold_root, tcmalloc, two_jobs, running_guest]
 ROWS += [project_cold, project_warm, manifest_cold, manifest_warm]

@@ -38,6 +38,8 @@ TEST_P(Example, BisectsToItsKnownCause) {
   if (std::thread::hardware_concurrency() < expected.value("cpus", 1U)) GTEST_SKIP() << "needs more CPUs";
   if (contains(read_file(example(GetParam())), "conda:") && !have_program("micromamba"))
     GTEST_SKIP() << "needs micromamba";
+  if (const auto obstacle = obstacle_to_guests(); obstacle && contains(read_file(example(GetParam())), "machine:"))
+    GTEST_SKIP() << *obstacle;
 
   const Ran ran = reprobox({"bisect", example(GetParam()), "--json", "--env", "DECOY=1"});
   ASSERT_EQ(ran.status, 0) << ran;

@@ -21,6 +21,7 @@ TEST(Schema, HasTheSameKeysAsTheParser) {
     if (row.settings == nullptr) continue;
     Strings in_parser;
     for (const Setting& setting : row.settings()) in_parser.push_back(setting.name);
+    if (row.kind == DeltaKind::machine) in_parser.emplace_back("sysctl");
     EXPECT_THAT(property_names(schema["definitions"][std::string(row.key)]["anyOf"][0]),
                 testing::UnorderedElementsAreArray(in_parser));
   }
@@ -55,6 +56,10 @@ TEST_F(Reading, ARealValidatorAgreesWithTheParser) {
                         "files: {a: {}}",
                         "packages: {apt: [jq], as_of: '2024-06-01'}",
                         "packages: {npm: [x]}",
+                        "machine: {}",
+                        "machine: {kernel: 'debian:13', memory: 1G, cores: 4, sysctl: {vm.swappiness: 10}}",
+                        "machine: {page_size: 3K}",
+                        "machine: {sysctl: {swappiness: 10}}",
                         "timeout: 5m",
                         "timeout: soon",
                         "expect: {exit: 3}",

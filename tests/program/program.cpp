@@ -1,4 +1,6 @@
 #include "tests/program/program.hpp"
+#include <sys/auxv.h>
+#include <sys/utsname.h>
 
 namespace reprobox::tests {
 
@@ -28,5 +30,15 @@ std::vector<Strings> cause_ids(const Json& record) {
 }
 
 fs::path example(const std::string& name) { return source_folder() / "manifests" / name / "manifest.yaml"; }
+
+std::optional<std::string> obstacle_to_guests() {
+  if (::getauxval(AT_BASE) != 0) return "a guest has no libraries, and this build is not static";
+  utsname names{};
+  if (::uname(&names) < 0 || std::string_view(names.machine) != "x86_64") return "its scripts are for amd64";
+  for (const std::string name : {"qemu-system-x86_64", "mkfs.erofs"}) {
+    if (!have_program(name)) return name + " is not installed";
+  }
+  return std::nullopt;
+}
 
 }  // namespace reprobox::tests

@@ -42,4 +42,7 @@ std::vector<Strings> cause_ids(const Json& record);
 
 fs::path example(const std::string& name);
 
+// Why a test cannot boot a virtual machine here, if it cannot.
+std::optional<std::string> obstacle_to_guests();
+
 }  // namespace reprobox::tests

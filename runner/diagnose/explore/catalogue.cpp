@@ -34,7 +34,7 @@ Entry read_entry(const yaml::Node& node, const std::string& topic) {
   if (const yaml::Node* preload = node.find("preload")) entry.preload = preload->as_text("preload: libjemalloc.so.2");
   if (const yaml::Node* change = node.find("change")) {
     change->as_map(entry_example);
-    change->allow_keys({"os", "cpu", "env", "limits", "system", "syscalls"}, "`change`");
+    change->allow_keys({"os", "cpu", "env", "limits", "system", "syscalls", "machine"}, "`change`");
     Side checked;
     lay_over(*change, checked);
     entry.change = *change;

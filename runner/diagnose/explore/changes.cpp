@@ -48,7 +48,9 @@ Change change_of(const Origin& origin, const Entry& entry, std::size_t seed = 0)
   return change;
 }
 
-bool fits_arch(const Origin& origin, const Entry& entry) {
+// A move into a virtual machine would change far more than the entry says.
+bool fits_side(const Origin& origin, const Entry& entry) {
+  if (!origin.in_vm && entry.change.find("machine") != nullptr) return false;
   return entry.arch.empty() || entry.arch == origin.pins.arch;
 }
 
@@ -76,7 +78,7 @@ Changes changes_for(const Origin& origin, const Catalogue& catalogue, Goal goal)
     }
   }
   for (const Entry& entry : catalogue) {
-    const bool suits = entry.seeks.value_or(goal) == goal && entry.seeds.empty() && fits_arch(origin, entry);
+    const bool suits = entry.seeks.value_or(goal) == goal && entry.seeds.empty() && fits_side(origin, entry);
     if (suits) add(change_of(origin, entry));
   }
   return changes;
@@ -85,7 +87,7 @@ Changes changes_for(const Origin& origin, const Catalogue& catalogue, Goal goal)
 Changes steadying_changes(const Origin& origin, const Catalogue& catalogue) {
   Changes changes;
   for (const Entry& entry : catalogue) {
-    if (entry.steadies && entry.seeds.empty() && fits_arch(origin, entry)) changes.push_back(change_of(origin, entry));
+    if (entry.steadies && entry.seeds.empty() && fits_side(origin, entry)) changes.push_back(change_of(origin, entry));
   }
   std::erase_if(changes, [](const Change& change) { return change.ids.empty(); });
   return changes;
@@ -94,7 +96,7 @@ Changes steadying_changes(const Origin& origin, const Catalogue& catalogue) {
 Changes seeding_changes(const Origin& origin, const Catalogue& catalogue, std::size_t seed) {
   Changes changes;
   for (const Entry& entry : catalogue) {
-    if (!entry.seeds.empty() && fits_arch(origin, entry)) changes.push_back(change_of(origin, entry, seed));
+    if (!entry.seeds.empty() && fits_side(origin, entry)) changes.push_back(change_of(origin, entry, seed));
   }
   return changes;
 }

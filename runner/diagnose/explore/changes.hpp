@@ -12,6 +12,7 @@ struct Origin {
   Side side;
   images::Pins pins;
   Variables image_variables;
+  bool in_vm = false;
 };
 
 struct Change {

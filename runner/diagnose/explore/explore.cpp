@@ -26,12 +26,15 @@ class Schedule {
                          [&](const Entry& entry) { return wants(entry.topic); });
     for (Change& change : changes_for(origin, plan.catalogue, prober.goal())) {
       if (!wants(change.topic)) continue;
-      const bool emulates = change.values.contains("cpu");
-      (!change.os.empty()               ? systems_
+      const auto needs_emulator = [](const DeltaId& id) {
+        return id == "cpu" || id.kind() == DeltaKind::machine || id.kind() == DeltaKind::sysctl;
+      };
+      const bool emulates = std::ranges::any_of(change.values, needs_emulator, &Environment::value_type::first);
+      (!change.os.empty()         ? systems_
        : asks_for_tracer(change.values) ? traced_
-       : !change.installs.empty()       ? installing_
-       : emulates                       ? emulated_
-                                        : ready_)
+       : !change.installs.empty() ? installing_
+       : emulates                 ? emulated_
+                                  : ready_)
           .push_back(std::move(change));
     }
   }
@@ -153,7 +156,8 @@ void conclude(Exploration& found, Goal goal, const std::optional<std::string>& c
 
 Exploration explore_around(const Record& record, Prober& prober, TrialRunner& runner, images::Builder& builder,
                            RecordStore& records, const Plan& plan) {
-  const Origin origin{record.manifest.own, record.lock->own, builder.build(record.lock->own).variables};
+  const Origin origin{record.manifest.own, record.lock->own, builder.build(record.lock->own).variables,
+                      uses_machine(record.manifest)};
   Explorer explorer(record, origin, prober, runner, builder, records);
   Schedule schedule(explorer, prober, builder, origin, plan);
   std::optional<std::string> cut_short;

@@ -7,6 +7,7 @@
 #include "runner/model/ending.hpp"
 #include "runner/model/wording.hpp"
 #include "runner/trial/evidence/backtrace.hpp"
+#include "runner/trial/executor/machine.hpp"
 #include "runner/trial/failure/failure.hpp"
 #include "sandbox/base/progress.hpp"
 
@@ -161,6 +162,7 @@ void Explorer::report_flip(const Changes& changes, const images::Pins& pins, con
     for (Delta& delta : deltas) delta.good.swap(delta.bad);
   }
   if (pins == origin_.pins) lock.baseline.reset();
+  lock.kernels = prepare_machines(builder_, both.manifest, {});
   both.lock = lock;
   records_.save(both);
 

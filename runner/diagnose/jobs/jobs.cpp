@@ -45,6 +45,10 @@ void warn_of_doubtful_values(const Side& side) {
 
 // A search will need both sides, so their downloads go together. A plain run may pass, and never need the good one.
 void pin_sides(images::Builder& builder, Record& record, bool needs_both) {
+  if (record.unconfined && uses_machine(record.manifest)) {
+    throw Error(Fault::input, "a virtual machine cannot run a command on this machine's own files",
+                "`reprobox capture -o bug.yaml -- COMMAND` writes a manifest that it can run.");
+  }
   if (record.unconfined) return;
   pin_own_side(builder, record.manifest, record.lock);
   if (!needs_both) return;

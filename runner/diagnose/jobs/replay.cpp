@@ -27,6 +27,7 @@ std::optional<Replay> compare_outcomes(const Record& again, const Record& first)
   const sandbox::Outcome& then = *first.outcome;
   const sandbox::Outcome& now = *again.outcome;
   Replay replay{first.id, false, outcome_words(then, first.failure), host_differences(again.host, first.host)};
+  if (uses_machine(again.manifest) && uses_machine(first.manifest)) replay.host_differences.clear();
   if (std::tie(then.kind, then.signal, then.exit) != std::tie(now.kind, now.signal, now.exit)) return replay;
   // `expect` may describe a failure whose words vary.
   const bool both_expected = again.as_expected == true && first.as_expected == true;

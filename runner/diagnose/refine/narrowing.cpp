@@ -41,6 +41,7 @@ const std::vector<Narrowing::Step>& Narrowing::steps() {
   static const std::vector<Step> table{
       {Stage::Kind::items, list_item_refiner},
       {Stage::Kind::versions, release_refiner, {&NarrowingChoices::walks_releases}},
+      {Stage::Kind::kernels, kernel_refiner, {&NarrowingChoices::walks_releases}},
       {Stage::Kind::packages, os_package_refiner, {within}, Seconds(600)},
       {Stage::Kind::commits, commit_refiner, {within}, Seconds(600)},
       {Stage::Kind::lines, line_refiner, {within}, Seconds(120)},

@@ -93,7 +93,7 @@ std::optional<NumberScale> scale_of_variable(const Delta& delta) {
 }  // namespace
 
 std::optional<NumberScale> number_scale_of(const Delta& delta) {
-  if (delta.id.kind() == DeltaKind::env) return scale_of_variable(delta);
+  if (delta.id.kind() == DeltaKind::env || delta.id.kind() == DeltaKind::sysctl) return scale_of_variable(delta);
   const Setting* setting = find_setting(delta.id);
   return setting != nullptr && setting->number ? scale_of_setting(delta, *setting) : std::nullopt;
 }

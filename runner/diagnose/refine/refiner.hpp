@@ -122,6 +122,7 @@ struct RefinerTools {
 // Each gives null for a delta that it cannot narrow.
 std::unique_ptr<Refiner> list_item_refiner(const Delta& delta, const RefinerTools& tools);
 std::unique_ptr<Refiner> release_refiner(const Delta& delta, const RefinerTools& tools);
+std::unique_ptr<Refiner> kernel_refiner(const Delta& delta, const RefinerTools& tools);
 std::unique_ptr<Refiner> os_package_refiner(const Delta& delta, const RefinerTools& tools);
 std::unique_ptr<Refiner> commit_refiner(const Delta& delta, const RefinerTools& tools);
 std::unique_ptr<Refiner> line_refiner(const Delta& delta, const RefinerTools& tools);

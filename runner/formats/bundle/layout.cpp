@@ -57,6 +57,9 @@ void point_at_bundle(Side& side, const std::string& folder, BlobNamer& namer) {
     file.erase("sha256");
   }
   point_at_local_file(side.request.os, namer);
+  if (const auto kernel = side.environment.find("machine:kernel"); kernel != side.environment.end()) {
+    point_at_local_file(kernel->second.get_ref<std::string&>(), namer);
+  }
   for (auto& [manager, specs] : side.request.specs) {
     for (std::string& spec : specs) point_at_local_file(spec, namer);
   }
@@ -86,6 +89,7 @@ BundleLayout lay_out_bundle(const Record& record, bool full) {
     const Strings already_in = stored_files(record.manifest);
     add_package_blobs(record.lock->own, already_in, namer);
     if (record.lock->baseline) add_package_blobs(*record.lock->baseline, already_in, namer);
+    add_package_blobs({.packages = record.lock->kernels}, already_in, namer);
   }
   return {std::move(namer.blobs), manifest_yaml(manifest_json(manifest))};
 }

@@ -20,7 +20,7 @@ Json json_of_node(const yaml::Node& node) {
 
 // Undoes the layout: names each file of a side by its hash again.
 void point_at_store(Json& side, const Survey& survey, const std::string& top) {
-  for (const char* key : {"os", "packages"}) {
+  for (const char* key : {"os", "packages", "machine"}) {
     if (side.contains(key)) side[key] = parse_json(replace_all(json_text(side[key]), "./local/", "store:"), key);
   }
   if (!side.contains("files")) return;
@@ -44,7 +44,7 @@ bool reads_as(const std::string& text, const Manifest& manifest, const Survey& s
 
 bool locks_alike(const std::string& text, const std::optional<images::Lock>& lock) {
   const auto shown = parse_json(text, bundle_lock_name).get<images::Lock>();
-  return lock && shown.own == lock->own && shown.baseline == lock->baseline;
+  return lock && shown.own == lock->own && shown.baseline == lock->baseline && shown.kernels == lock->kernels;
 }
 
 }  // namespace

@@ -56,6 +56,12 @@ Network read_network(const Node& node) {
   }
 }
 
+// Even `machine: {}` does.
+bool asks_for_machine(const Node& side) {
+  const Node* machine = side.find("machine");
+  return machine != nullptr && !machine->is_null() && !says_default(*machine);
+}
+
 // All but the baseline.
 Manifest read_own(const Node& root, const Neighbours* neighbours) {
   if (root.is_null()) root.fail("the manifest is empty", std::string(smallest_manifest));
@@ -82,6 +88,7 @@ Manifest read_own(const Node& root, const Neighbours* neighbours) {
     }
   }
   read_side(root, neighbours, manifest.own);
+  manifest.in_vm = asks_for_machine(root);
   if (neighbours != nullptr) manifest.folder = neighbours->folder;
   return manifest;
 }
@@ -117,6 +124,8 @@ Manifest read_root(const Node& root, const Neighbours* neighbours) {
     manifest.baseline = manifest.own;
     read_fragment(*baseline, neighbours, *manifest.baseline);
   }
+  // It stays in a virtual machine though a search or `pack --minimal` takes its last setting away.
+  manifest.in_vm = uses_machine(manifest) || (baseline->is_map() && asks_for_machine(*baseline));
   return manifest;
 }
 

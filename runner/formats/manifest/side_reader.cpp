@@ -4,6 +4,7 @@
 #include <set>
 
 #include "runner/formats/manifest/files_reader.hpp"
+#include "runner/formats/manifest/machine_reader.hpp"
 #include "runner/model/delta_kinds.hpp"
 #include "sandbox/confine/syscall_names.hpp"
 
@@ -152,6 +153,7 @@ void read_settings(const Node& node, const KindRow& row, Side& side) {
   if (section(node, row.kind, example, side).empty()) return;
   Strings names;
   for (const Setting& setting : row.settings()) names.push_back(setting.name);
+  if (row.kind == DeltaKind::machine) names.emplace_back("sysctl");
   node.allow_keys(names, fmt::format("`{}`", node.key));
   for (const Setting& setting : row.settings()) {
     const Node* entry = node.find(setting.name);
@@ -263,6 +265,7 @@ void read_side(const Node& map, const Neighbours* neighbours, Side& side) {
     const Node* node = row.settings != nullptr ? map.find(row.key) : nullptr;
     if (node != nullptr) read_settings(*node, row, side);
   }
+  if (const Node* machine = map.find("machine")) read_kernel_and_sysctls(*machine, neighbours, side);
 }
 
 }  // namespace reprobox

@@ -11,7 +11,9 @@ namespace {
 
 void write_entry(const DeltaId& id, const Json& value, Json& document) {
   const KindRow& row = row_of(id.kind());
-  if (row.shape == KindShape::named) {
+  if (id.kind() == DeltaKind::sysctl) {
+    document["machine"]["sysctl"][id.name()] = value;
+  } else if (row.shape == KindShape::named) {
     document[std::string(row.key)][id.name()] = value;
   } else {
     document[id.kind() == DeltaKind::script && value.is_array() ? "command" : std::string(row.key)] = value;
@@ -78,6 +80,7 @@ Json manifest_json(const Manifest& manifest) {
   document["reprobox"] = manifest_format;
   if (!manifest.name.empty()) document["name"] = manifest.name;
   for (const char* always : {"packages", "env"}) document.emplace(always, Json::object());
+  if (uses_machine(manifest)) document.emplace("machine", Json::object());
   document["timeout"] = exact_duration(manifest.timeout);
   if (manifest.expect != Expect()) document["expect"] = expect_json(manifest.expect);
   for (const auto& [target, mount] : manifest.mounts) {

@@ -5,6 +5,7 @@
 #include "images/build/lock_file.hpp"
 #include "runner/formats/bundle/bundle.hpp"
 #include "runner/formats/record/record_json.hpp"
+#include "runner/trial/executor/machine.hpp"
 #include "sandbox/base/error.hpp"
 
 namespace reprobox {
@@ -84,10 +85,14 @@ Source paired(images::Builder& builder, Source& good, Source& bad) {
   Source both{bad.manifest};
   both.manifest.baseline = good.manifest.own;
   both.manifest.file_names.merge(good.manifest.file_names);
+  both.manifest.in_vm = uses_machine(good.manifest) || uses_machine(bad.manifest);
+  keep_one_kernel(both.manifest);
   if (!good.lock && !bad.lock && good.manifest.own.request == bad.manifest.own.request) return both;
+  good.manifest.in_vm = bad.manifest.in_vm = both.manifest.in_vm;
   pin_own_side(builder, good.manifest, good.lock);
   pin_own_side(builder, bad.manifest, bad.lock);
-  both.lock = {bad.lock->own};
+  both.lock = {.own = bad.lock->own, .kernels = bad.lock->kernels};
+  both.lock->kernels.merge(good.lock->kernels);
   if (good.lock->own != bad.lock->own || good.manifest.own.request != bad.manifest.own.request)
     both.lock->baseline = good.lock->own;
   return both;

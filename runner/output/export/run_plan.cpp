@@ -120,6 +120,10 @@ class RunPlan {
       gap(fmt::format("Docker cannot apply `dir_order: {}`, so folders are listed in the disk's order.",
                       value_text(setting_of(side_, "system:dir_order"))));
     }
+    if (uses_machine(subject_.manifest)) {
+      gap("A container runs on its host's kernel, so `machine` is left out: the kernel, page size, memory, cores and "
+          "sysctls are the host's.");
+    }
     if (side_.environment.contains("cpu")) {
       gap(fmt::format("Docker cannot emulate the CPU model {}, so the script sees the real CPU.",
                       value_text(side_.environment.at("cpu"))));

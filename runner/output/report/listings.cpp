@@ -61,6 +61,7 @@ Listing setting_listing(const Manifest& manifest) {
   for (const auto& [id, value] : manifest.own.environment) {
     if (is_short_setting(id)) lines.push_back(describe_setting(id, value));
   }
+  if (uses_machine(manifest)) lines.emplace_back("in a virtual machine");
   for (const auto& [target, mount] : manifest.mounts)
     lines.push_back(printable_line(fmt::format("mount: {} at {}", mount.host, target)));
   if (manifest.network != Network::none)
@@ -69,6 +70,15 @@ Listing setting_listing(const Manifest& manifest) {
     lines.push_back(printable_line("expect: " + json_text(expect_json(manifest.expect))));
   lines.push_back("timeout: " + exact_duration(manifest.timeout));
   return {"System and settings", lines};
+}
+
+Listing kernel_listing(const images::KernelPins& kernels) {
+  Strings lines;
+  for (const auto& [request, packages] : kernels) {
+    for (const images::Package& package : packages)
+      lines.push_back(printable_line(fmt::format("{}: {} {}", request, package.name, package.version)));
+  }
+  return {fmt::format("Kernels ({})", kernels.size()), lines};
 }
 
 Listing package_listing(const images::Pins& pins) {
@@ -156,6 +166,7 @@ std::vector<Listing> listings_of(const Record& record, const images::Store& stor
   listings.push_back(variable_listing(environment));
   listings.push_back(setting_listing(record.manifest));
   if (record.lock) listings.push_back(package_listing(record.lock->own));
+  if (record.lock && !record.lock->kernels.empty()) listings.push_back(kernel_listing(record.lock->kernels));
   if (record.outcome) {
     listings.push_back({"Standard error", printable_lines(record.outcome->err), true});
     listings.push_back({"Standard output", printable_lines(record.outcome->out), true});

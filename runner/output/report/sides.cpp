@@ -152,7 +152,9 @@ Strings held_equal(const Record& record, const std::vector<Difference>& differen
   const bool is_exploration = !record.bisect && record.explore;
   if (is_exploration) lines.emplace_back("The script, and all that the catalogue of changes does not touch");
   if (!root.empty() && !is_exploration) lines.push_back("System: " + listed(root));
-  if (!record.host.kernel.empty() && record.nodes.empty()) {
+  if (uses_machine(record.manifest)) {
+    lines.emplace_back("Machine: a virtual one, under QEMU");
+  } else if (!record.host.kernel.empty() && record.nodes.empty()) {
     lines.push_back(fmt::format("Machine: kernel {}; {}; {}", record.host.kernel, record.host.cpu,
                                 counted(record.host.cpus, "CPU")));
   }

@@ -62,6 +62,7 @@ TrialResult LocalExecutor::run_one(const Trial& trial) {
   }
   const progress::Step step("Running a trial");
   sandbox::Outcome outcome = context_.launcher.run(spec);
+  if (outcome.impossible) return {std::move(outcome), Phase::build};
   sandbox::require_started(outcome);
   if (outcome.kind != sandbox::Kind::pass) rule_out_damage(spec.layers);
   return {std::move(outcome)};

@@ -8,6 +8,8 @@
 #include "runner/trial/executor/own_files.hpp"
 #include "runner/trial/executor/work_folder.hpp"
 #include "runner/trial/executor/workdir.hpp"
+#include "runner/model/record.hpp"
+#include "runner/trial/executor/machine.hpp"
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/parallel.hpp"
 #include "sandbox/base/progress.hpp"
@@ -52,6 +54,7 @@ SpecMaker::SpecMaker(images::Builder& builder, const Conditions& conditions)
       project_(builder, conditions.manifest),
       cutter_(conditions.manifest) {
   const Manifest& manifest = conditions.manifest;
+  if (uses_machine(manifest)) in_vm_ = manifest;
   common_.mode = conditions.mode;
   common_.folder = manifest.folder;
   common_.input = conditions.input;
@@ -92,6 +95,7 @@ sandbox::Spec SpecMaker::in_sandbox(const Trial& trial) {
   spec.mounts = mounts_;
   spec.network = network_ == Network::always;
   spec.writes_to_disk = common_.writes_to_disk;
+  if (in_vm_) spec.machine = machine_of(builder_, trial);
   for (const auto& [id, value] : environment) {
     if (const Setting* setting = find_setting(id)) setting->apply(value, spec);
   }
@@ -133,10 +137,10 @@ images::Image SpecMaker::image_of(const std::shared_ptr<const images::Pins>& pin
 
 Strings SpecMaker::prepared_layers(images::Image image, const Trial& trial) {
   std::optional<FileLayers> cut = cutter_.cut(trial.environment);
-  const auto layer_of = [&](Environment& files) { return prepared_layer(image, files).native(); };
+  const auto layer_of = [&](Environment& files) { return prepared_layer(image, trial, files).native(); };
   Strings layers;
   if (!cut) {
-    layers.push_back(prepared_layer(image, trial.environment));
+    layers.push_back(prepared_layer(image, trial, trial.environment));
   } else {
     for (Environment* files : {&cut->common, &cut->folders}) {
       layers.push_back(layer_of(*files));
@@ -153,13 +157,16 @@ Strings SpecMaker::prepared_layers(images::Image image, const Trial& trial) {
 }
 
 // Empty where there are neither files nor a setup.
-fs::path SpecMaker::prepared_layer(const images::Image& image, const Environment& environment) {
+fs::path SpecMaker::prepared_layer(const images::Image& image, const Trial& trial, const Environment& environment) {
+  std::optional<sandbox::Machine> machine = builder_.context().installs_in;
   Json recipe{{"files", entries_of(environment, DeltaKind::file)}};
   if (environment.contains("setup")) {
     recipe["setup"] = environment.at("setup");
     recipe["variables"] = image.variables;
     recipe["mounts"] = mounted_state();
     recipe["network"] = network_ != Network::none;
+    if (in_vm_) machine = machine_for_setup(builder_, *in_vm_, trial);
+    if (machine) recipe["kernel"] = machine->kernel;
   } else if (recipe["files"].empty()) {
     return {};
   }
@@ -169,13 +176,16 @@ fs::path SpecMaker::prepared_layer(const images::Image& image, const Environment
   // The host's own files change without notice, so what was built on them lasts for this command alone.
   static const auto this_command = std::chrono::system_clock::now().time_since_epoch().count();
   if (image.host_root) recipe["host"] = this_command;
-  return builder_.context().store.layer(recipe, [&](const fs::path& layer) { prepare(image, environment, layer); });
+  return builder_.context().store.layer(recipe,
+                                        [&](const fs::path& layer) { prepare(image, environment, machine, layer); });
 }
 
-void SpecMaker::prepare(const images::Image& image, const Environment& environment, const fs::path& layer) {
+void SpecMaker::prepare(const images::Image& image, const Environment& environment,
+                        const std::optional<sandbox::Machine>& machine, const fs::path& layer) {
   images::Context& context = builder_.context();
   sandbox::Spec spec = images::spec_for(image, context);
   spec.folder = work_folder;
+  spec.machine = machine;
   spec.keep_writes_in = layer;
   spec.timeout = longest_setup;
   for (const auto& [target, file] : entries_of(environment, DeltaKind::file)) {
@@ -183,6 +193,7 @@ void SpecMaker::prepare(const images::Image& image, const Environment& environme
   }
   const bool has_setup = environment.contains("setup");
   if (has_setup) {
+    if (in_vm_ && !machine) progress::note("The setup runs in this host's sandbox, and not in the virtual machine.");
     progress::status("Running the setup");
     spec.mounts = mounts_;
     spec.network = network_ != Network::none;

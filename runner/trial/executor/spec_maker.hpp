@@ -27,8 +27,9 @@ class SpecMaker {
   sandbox::Spec on_own_files(const Trial& trial);
   images::Image image_of(const std::shared_ptr<const images::Pins>& pins);
   Strings prepared_layers(images::Image image, const Trial& trial);
-  fs::path prepared_layer(const images::Image& image, const Environment& environment);
-  void prepare(const images::Image& image, const Environment& environment, const fs::path& layer);
+  fs::path prepared_layer(const images::Image& image, const Trial& trial, const Environment& environment);
+  void prepare(const images::Image& image, const Environment& environment,
+               const std::optional<sandbox::Machine>& machine, const fs::path& layer);
   const std::string& mounted_state();
 
   images::Builder& builder_;
@@ -37,6 +38,7 @@ class SpecMaker {
   ProjectMaker project_;
   sandbox::Spec common_;                 // what every trial has
   std::optional<Manifest> clean_sides_;  // under `bisect --good clean`
+  std::optional<Manifest> in_vm_;  // the manifest, if its trials run in a virtual machine
 
   FileCutter cutter_;
   std::mutex mutex_;

@@ -1,0 +1,2 @@
+reprobox_tests(USES images_kernels images_vm tests_program)
+add_dependencies(tests_machines reprobox)
