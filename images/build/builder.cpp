@@ -5,8 +5,8 @@
 
 #include "images/apt/apt.hpp"
 #include "images/build/ecosystems.hpp"
-#include "images/pins/host_system.hpp"
 #include "images/kernels/kernels.hpp"
+#include "images/pins/host_system.hpp"
 #include "images/pip/pip.hpp"
 #include "images/roots/roots.hpp"
 #include "sandbox/base/parallel.hpp"

@@ -46,22 +46,6 @@ void wait_a_moment(std::array<pollfd, count>& waits) {
   interrupt::stop_if_asked();
 }
 
-// Bytes on their way to a port.
-struct Outgoing {
-  const Fd& port;
-  std::string bytes;
-  std::size_t sent = 0;
-
-  bool is_empty() const { return sent == bytes.size(); }
-  pollfd waits_for() const { return {is_empty() ? -1 : port.get(), POLLOUT, 0}; }
-  void send() {
-    const ssize_t count = ::send(port.get(), bytes.data() + sent, bytes.size() - sent, MSG_NOSIGNAL | MSG_DONTWAIT);
-    if (count >= 0) sent += count;
-    if (count < 0 && errno != EAGAIN && errno != EINTR)
-      sent = bytes.size();  // QEMU has ended, as its console will show
-  }
-};
-
 }  // namespace
 
 // One command: it is sent to the shell, followed by one that prints the marker and the exit status on both streams.
@@ -91,6 +75,22 @@ class Guest::Exchange {
   }
 
  private:
+  // Bytes on their way to a port.
+  struct Outgoing {
+    const Fd& port;
+    std::string bytes;
+    std::size_t sent = 0;
+
+    bool is_empty() const { return sent == bytes.size(); }
+    pollfd waits_for() const { return {is_empty() ? -1 : port.get(), POLLOUT, 0}; }
+    void send() {
+      const ssize_t count = ::send(port.get(), bytes.data() + sent, bytes.size() - sent, MSG_NOSIGNAL | MSG_DONTWAIT);
+      if (count >= 0) sent += count;
+      // After any other error QEMU has ended, as its console will show.
+      if (count < 0 && errno != EAGAIN && errno != EINTR) sent = bytes.size();
+    }
+  };
+
   // False once QEMU has ended.
   bool step() {
     const auto& ports = guest_.ports_;

@@ -27,7 +27,9 @@ def publish(name: str, version: str, day: str, code: str = "", needs: str = "", 
     out, info = io.BytesIO(), f"{name}-{version}.dist-info"
     with zipfile.ZipFile(out, "w") as wheel:
         wheel.writestr(f"{name}.py", f"VERSION = {version!r}\n{code}\n")
-        wheel.writestr(f"{info}/METADATA", f"Name: {name}\nVersion: {version}\n" + (needs and f"Requires-Dist: {needs}\n"))
+        wheel.writestr(
+            f"{info}/METADATA", f"Name: {name}\nVersion: {version}\n" + (needs and f"Requires-Dist: {needs}\n")
+        )
         wheel.writestr(f"{info}/entry_points.txt", program and f"[console_scripts]\n{program} = {name}:main\n")
     file = f"{name}-{version}-py3-none-any.whl"
     FILES[file] = out.getvalue()

@@ -44,7 +44,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "It builds a pinned system, packages and variables in a rootless sandbox, runs a
 script, and searches the differences from a side that works for the cause.")
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "apt, ca-certificates, debian-archive-keyring, debootstrap")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3-pip, qemu-user-static | qemu-user, skopeo, ubuntu-keyring | ubuntu-archive-keyring")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "git, python3-pip, qemu-user-static | qemu-user, skopeo, ubuntu-keyring | ubuntu-archive-keyring")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "micromamba, slurm-client, qemu-system-x86, qemu-system-arm, erofs-utils, e2fsprogs")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA "${CMAKE_CURRENT_LIST_DIR}/postinst" "${CMAKE_CURRENT_LIST_DIR}/prerm")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)

@@ -30,11 +30,11 @@ class Schedule {
         return id == "cpu" || id.kind() == DeltaKind::machine || id.kind() == DeltaKind::sysctl;
       };
       const bool emulates = std::ranges::any_of(change.values, needs_emulator, &Environment::value_type::first);
-      (!change.os.empty()         ? systems_
+      (!change.os.empty()               ? systems_
        : asks_for_tracer(change.values) ? traced_
-       : !change.installs.empty() ? installing_
-       : emulates                 ? emulated_
-                                  : ready_)
+       : !change.installs.empty()       ? installing_
+       : emulates                       ? emulated_
+                                        : ready_)
           .push_back(std::move(change));
     }
   }

@@ -38,7 +38,7 @@ class SpecMaker {
   ProjectMaker project_;
   sandbox::Spec common_;                 // what every trial has
   std::optional<Manifest> clean_sides_;  // under `bisect --good clean`
-  std::optional<Manifest> in_vm_;  // the manifest, if its trials run in a virtual machine
+  std::optional<Manifest> in_vm_;        // the manifest, if its trials run in a virtual machine
 
   FileCutter cutter_;
   std::mutex mutex_;
