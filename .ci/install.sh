@@ -20,6 +20,7 @@ declare -A apt_groups=(
           qemu-system-x86 qemu-system-arm erofs-utils e2fsprogs cpio xz-utils patch'
   # Installing these starts daemons, so no task does it unasked. Without them, their tests are skipped.
   [servers]='slurmctld slurmd munge slurm-client docker-registry podman runc catatonit'
+  [browser]='chromium-headless-shell fonts-dejavu-core'
   [lint]='git python3 shellcheck'
   [sanitize]='clang libclang-rt-dev llvm mold'
   [packages]='git file dpkg-dev python3-pip python3-venv man-db'

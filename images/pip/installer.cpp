@@ -47,7 +47,8 @@ fs::path Installer::call_hook(const std::string& hook, const Package& source, co
     if (is_venv(python) && context_.launcher.throw_away() == sandbox::ThrowAway::copy)
       do_without_namespaces(spec, copies.emplace(context_.store.scratch()).path());
     const progress::Step step("Building " + source.file);
-    if (hook == "build_wheel") progress::note(fmt::format("Building {} in the sandbox", source.file));
+    if (const std::scoped_lock lock(mutex_); hook == "build_wheel" && announced_.insert(source.file).second)
+      progress::note(fmt::format("Building {} in the sandbox", source.file));
     try {
       run_build(spec, context_, source);
     } catch (const BuildFailure& failure) {

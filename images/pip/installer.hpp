@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 
+#include <set>
 #include "images/pins/build_failure.hpp"
 #include "images/pip/python.hpp"
 
@@ -36,6 +37,7 @@ class Installer {
   // from one author, so a wheel is installed once and serves wherever the Python is the same. A build is never shared.
   std::map<std::string, std::string> made_;
   std::map<std::string, BuildFailure> failed_builds_;  // by recipe
+  std::set<std::string> announced_;                    // the files whose build has been told of
 };
 
 }  // namespace reprobox::images::pip

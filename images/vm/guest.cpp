@@ -140,8 +140,8 @@ class Guest::Exchange {
   bool relays_;
 };
 
-Guest::Guest(const Hardware& hardware, const FolderDisk& folders, TemporaryFolder scratch)
-    : hardware_(hardware), folder_(std::move(scratch)) {
+Guest::Guest(const Hardware& hardware, const FolderDisk& folders, TemporaryFolder scratch, Seconds patience)
+    : hardware_(hardware), patience_(patience), folder_(std::move(scratch)) {
   std::random_device random;
   marker_ = fmt::format("\x01{:08x}{:08x}{:08x}", random(), random(), random());
   make_disks(folders);
@@ -196,7 +196,7 @@ void Guest::connect_ports(const std::array<Fd, port_count>& listeners) {
       wait_a_moment(waits);
       if (waits[0].revents != 0) {
         ports_.at(port).reset(check(::accept4(waits[0].fd, nullptr, nullptr, SOCK_CLOEXEC), "meet QEMU"));
-      } else if ((waits[1].revents != 0 && !read_console(waits[1].fd)) || clock.elapsed() > guest_patience) {
+      } else if ((waits[1].revents != 0 && !read_console(waits[1].fd)) || clock.elapsed() > patience_) {
         fail("start", "");
       }
     }
@@ -219,7 +219,7 @@ void Guest::fail(std::string_view action, const std::string& said) const {
               trim(fmt::format("the virtual machine cannot {}. {}\n{}", action, trim(last_lines(said, 10)),
                                trim(shown).empty() ? "" : "Its console:\n" + last_lines(shown, 25))),
               std::string("It needs Linux 5.10 or newer with virtio, EROFS, ext4 and overlayfs, and enough `memory`.") +
-                  (uses_kvm(hardware_) ? " If this host's KVM is at fault, set REPROBOX_KVM=false." : ""));
+                  (hardware_.kvm ? " If this host's KVM is at fault, set REPROBOX_KVM=false." : ""));
 }
 
 GuestReply Guest::run(const GuestCall& call) {
@@ -234,8 +234,8 @@ std::string Guest::ask(const std::string& script, std::string_view action) {
   const auto into = [](std::string& text) {
     return [&text](std::string_view bytes) { text += bytes.substr(0, longest_answer - text.size()); };
   };
-  const GuestReply reply = run({.script = script, .patience = guest_patience, .out = into(out), .err = into(err)});
-  if (reply.end == GuestReply::End::timed_out) err += fmt::format("It took over {}.", format_duration(guest_patience));
+  const GuestReply reply = run({.script = script, .patience = patience_, .out = into(out), .err = into(err)});
+  if (reply.end == GuestReply::End::timed_out) err += fmt::format("It took over {}.", format_duration(patience_));
   if (reply.end != GuestReply::End::exited || reply.status != 0) fail(action, err);
   return out;
 }

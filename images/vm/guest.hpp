@@ -30,11 +30,15 @@ struct GuestReply {
   int status = 0;
 };
 
+// For a step of our own in a guest. It is generous, since the host may be busy and the guest emulated.
+constexpr Seconds guest_patience{600};
+
 // One thread may use it at a time.
 class Guest {
  public:
   // Returns once it has booted. One that does not is a machine fault, with its console.
-  Guest(const Hardware& hardware, const FolderDisk& folders, TemporaryFolder scratch);
+  Guest(const Hardware& hardware, const FolderDisk& folders, TemporaryFolder scratch,
+        Seconds patience = guest_patience);
   Guest(const Guest&) = delete;
   ~Guest();
 
@@ -60,6 +64,7 @@ class Guest {
   [[noreturn]] void fail(std::string_view action, const std::string& said) const;
 
   Hardware hardware_;
+  Seconds patience_;
   TemporaryFolder folder_;
   std::string marker_;   // ends a command's output on both streams
   std::jthread parent_;  // QEMU dies with the thread that started it, and the caller's may end sooner
@@ -72,8 +77,5 @@ class Guest {
 
 // How every kernel begins the line that says why it stops.
 constexpr std::string_view panic_words = "Kernel panic - not syncing: ";
-
-// For a step of our own in a guest. It is generous, since the host may be busy and the guest emulated.
-constexpr Seconds guest_patience{600};
 
 }  // namespace reprobox::images

@@ -8,6 +8,7 @@
 #include "images/vm/guest_root.hpp"
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/progress.hpp"
+#include "sandbox/base/step.hpp"
 #include "sandbox/launch/pattern_search.hpp"
 
 namespace reprobox::images {
@@ -17,6 +18,8 @@ using sandbox::Kind;
 using sandbox::Outcome;
 
 constexpr int emulation_slowdown = 10;
+constexpr Seconds kvm_patience{10};
+constexpr Seconds kvm_answer_age{24 * 3600};
 constexpr std::size_t most_idle_machines = 4;
 constexpr std::uint64_t largest_guest_disk = 64 * gibibyte;
 
@@ -48,10 +51,11 @@ Hardware hardware_for(const sandbox::Spec& spec, const Store& store) {
 // Nothing if the kernel takes them all.
 std::optional<Outcome> refusal_of_sysctls(Guest& guest) {
   for (const auto& [name, value] : guest.hardware().machine.sysctls) {
-    const Strings answer = split(
-        guest.ask(fmt::format("if [ ! -f {} ]; then uname -r; sysctl -a -N 2>/dev/null; elif ! {}; then uname -r; fi",
-                              shell_word("/proc/sys/" + replace_all(name, ".", "/")), sysctl_command(name, value)),
-                  "set a sysctl"));
+    const Strings answer = split(guest.ask(
+        fmt::format(
+            "if [ ! -f {} ]; then uname -r; sysctl -a 2>/dev/null | cut -d' ' -f1; elif ! {}; then uname -r; fi",
+            shell_word("/proc/sys/" + replace_all(name, ".", "/")), sysctl_command(name, value)),
+        "set a sysctl"));
     if (answer.empty()) continue;
     Outcome refusal{.error = fmt::format("Linux {} has no sysctl {}", answer[0], name), .impossible = true};
     if (answer.size() == 1) refusal.error = fmt::format("Linux {} refuses `{}` for {}", answer[0], value, name);
@@ -88,9 +92,10 @@ class Machines final : public sandbox::Backend {
   explicit Machines(Store& store) : store_(store) {}
 
   Outcome run(const sandbox::Spec& given) override {
-    const Hardware hardware = hardware_for(given, store_);
+    Hardware hardware = hardware_for(given, store_);
+    hardware.kvm = offers_kvm(hardware) && kvm_boots(hardware);
     sandbox::Spec spec = given;
-    const bool is_emulated = !uses_kvm(hardware);
+    const bool is_emulated = !hardware.kvm;
     if (is_emulated) spec.timeout *= emulation_slowdown;
     RunningMachine machine = take_idle(hardware);
     if (!machine.guest) {
@@ -113,13 +118,40 @@ class Machines final : public sandbox::Backend {
     return folders_ ? *folders_ : folders_.emplace(store_);
   }
 
+  // Some hosts, nested ones above all, make a KVM machine that then hardly runs. One small guest decides for the whole
+  // command, since guests of both kinds would be a difference between the sides.
+  bool kvm_boots(const Hardware& wanted) {
+    std::call_once(kvm_tried_, [&] {
+      const Json question{{"kvm_boots", wanted.machine.kernel}, {"host", read_file("/proc/sys/kernel/random/boot_id")}};
+      if (const std::optional<Json> answer = store_.recall(question, kvm_answer_age)) {
+        kvm_boots_ = *answer == true;
+        return;
+      }
+      require_vm_programs(wanted.arch);
+      const progress::Step step("Trying KVM");
+      Hardware small{.arch = wanted.arch, .disk = sandbox::Limits().disk, .kvm = true};
+      small.machine.kernel = wanted.machine.kernel;
+      small.machine.memory = 512 * mebibyte;
+      small.machine.cores = 1;
+      try {
+        const Guest guest(small, folders(), store_.scratch(), kvm_patience);
+        kvm_boots_ = true;
+      } catch (const Error& error) {
+        if (error.fault() != Fault::machine) throw;
+        progress::note(fmt::format("No guest booted under this host's KVM within {}.", format_duration(kvm_patience)));
+      }
+      store_.remember(question, kvm_boots_);
+    });
+    return kvm_boots_;
+  }
+
   std::unique_ptr<Guest> boot(const Hardware& hardware) {
     require_vm_programs(hardware.arch);
     std::call_once(announced_, [&] {
-      progress::note(uses_kvm(hardware) ? "Starting a virtual machine"
-                                        : "Starting a virtual machine, under software emulation");
+      progress::note(hardware.kvm ? "Starting a virtual machine"
+                                  : "Starting a virtual machine, under software emulation");
     });
-    progress::status("Booting a virtual machine");
+    const progress::Step step("Booting a virtual machine");
     return std::make_unique<Guest>(hardware, folders(), store_.scratch());
   }
 
@@ -173,6 +205,8 @@ class Machines final : public sandbox::Backend {
 
   Store& store_;
   std::once_flag announced_;
+  std::once_flag kvm_tried_;
+  bool kvm_boots_ = false;
   std::mutex mutex_;
   std::optional<FolderDisk> folders_;
   std::list<RunningMachine> idle_;  // the latest first
@@ -187,9 +221,10 @@ std::string describe_vm_support() {
   require_vm_programs(hardware.arch);
   const Reply reply = call({.command = {qemu_command(hardware).at(0), "--version"}, .timeout = Seconds(30)});
   if (reply.status != 0) throw Error(Fault::machine, "QEMU does not start: " + trim(reply.err), "Install it again.");
-  return fmt::format("`machine` and --in vm run {}, on {}",
-                     uses_kvm(hardware) ? "with KVM" : "under software emulation, which is slow",
-                     first_line(reply.out));
+  return fmt::format(
+      "`machine` and --in vm run {}, on {}",
+      offers_kvm(hardware) ? "with KVM if a guest boots under it" : "under software emulation, which is slow",
+      first_line(reply.out));
 }
 
 }  // namespace reprobox::images

@@ -35,7 +35,7 @@ bool kvm_makes_machines() {
 }
 
 std::string cpu_of(const Hardware& hardware) {
-  if (hardware.cpu.empty()) return uses_kvm(hardware) ? "host" : board_for(hardware.arch).emulated_cpu;
+  if (hardware.cpu.empty()) return hardware.kvm ? "host" : board_for(hardware.arch).emulated_cpu;
   std::string model = replace_all(hardware.cpu, " ", "");
   if (model != "help" && RE2::FullMatch(model, R"([\w.-]{1,60}(,[\w.+=-]{1,60}){0,40})")) return model;
   throw Error(Fault::input, fmt::format("'{}' is not a CPU model", printable_line(hardware.cpu, 60)),
@@ -44,7 +44,7 @@ std::string cpu_of(const Hardware& hardware) {
 
 }  // namespace
 
-bool uses_kvm(const Hardware& hardware) {
+bool offers_kvm(const Hardware& hardware) {
   // Under KVM a CPU model only hides features: their instructions still run.
   if (!configured_flag("kvm", true) || hardware.arch != sandbox::host_arch() || !hardware.cpu.empty()) return false;
   static const bool works = kvm_makes_machines();
@@ -83,7 +83,7 @@ Strings qemu_command(const Hardware& hardware) {
     command.insert(command.end(), {option, value});
   };
   add("-sandbox", "on,obsolete=deny,elevateprivileges=deny,spawn=deny");
-  add("-accel", uses_kvm(hardware) ? "kvm" : "tcg");
+  add("-accel", hardware.kvm ? "kvm" : "tcg");
   add("-machine", board.type);
   add("-cpu", cpu_of(hardware));
   add("-m", fmt::format("{}M", machine.memory / mebibyte));

@@ -15,6 +15,7 @@ struct Hardware {
   std::string arch;
   std::string cpu;         // a QEMU model; empty for the best that there is
   std::uint64_t disk = 0;  // for what commands write
+  bool kvm = false;        // the processor itself runs the guest
 
   bool operator==(const Hardware&) const = default;
 };
@@ -28,8 +29,8 @@ constexpr const char* initramfs_file = "initramfs";
 constexpr const char* folders_file = "folders";
 constexpr const char* scratch_file = "scratch";
 
-// Whether the processor itself will run the guest.
-bool uses_kvm(const Hardware& hardware);
+// Whether this host offers KVM for such a guest. Only a boot shows whether that works.
+bool offers_kvm(const Hardware& hardware);
 
 // Throws Unsupported, with the package to install, if the host lacks QEMU or a program that makes disks.
 void require_vm_programs(const std::string& arch);

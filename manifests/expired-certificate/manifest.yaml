@@ -5,7 +5,7 @@ packages:
   apt: [openssl]
 env: {TZ: UTC}
 setup: |
-  printf '[ca]\ndefault_ca=c\n[c]\ndatabase=index\nnew_certs_dir=.\npolicy=p\n[p]\ncommonName=supplied\n' > ca.cnf
+  printf '[ca]\ndefault_ca=c\n[c]\ndatabase=index\nserial=serial\nnew_certs_dir=.\npolicy=p\n[p]\ncommonName=supplied\n' > ca.cnf
   touch index
   openssl req -newkey ed25519 -nodes -keyout key.pem -subj /CN=test -out request.pem
   openssl ca -batch -config ca.cnf -selfsign -keyfile key.pem -in request.pem -md default -rand_serial \

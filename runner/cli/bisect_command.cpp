@@ -3,6 +3,7 @@
 #include "runner/cli/output.hpp"
 #include "runner/cli/project_sides.hpp"
 #include "runner/intake/clean/clean_side.hpp"
+#include "runner/intake/project/days.hpp"
 #include "runner/intake/source/piped_input.hpp"
 #include "runner/intake/source/this_shell.hpp"
 #include "sandbox/base/error.hpp"
@@ -77,6 +78,7 @@ int bisect_sides(const Arguments& arguments) {
   const bool against_clean = wants_clean_side(arguments);
   const bool is_of_a_project = !against_clean && names_project_sides(arguments);
   Source source = is_of_a_project ? open_project(resources, arguments, plan) : open_sides(resources, arguments);
+  if (is_of_a_project && project::is_day(*arguments.value("good"))) choices.good_time = *arguments.value("good");
   // A test suite takes long, and its owner would rather hear at once that it passes.
   if (is_of_a_project && !choices.tries && !choices.search.by_rate) choices.tries = 2;
   std::optional<TemporaryFolder> scratch;

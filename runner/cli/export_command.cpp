@@ -2,6 +2,7 @@
 #include "runner/cli/output_file.hpp"
 #include "runner/cli/project_sides.hpp"
 #include "runner/cli/sharing.hpp"
+#include "runner/model/surroundings.hpp"
 #include "runner/output/export/folder.hpp"
 
 namespace reprobox::cli {
@@ -28,6 +29,7 @@ int export_source(const Arguments& arguments) {
   const Source source = open_source(resources, arguments.operands[0], Purpose::look);
   Record record =
       is_own_project(source) ? portable_record(resources, arguments, *source.record, false) : record_of(source);
+  if (compares_with_clean(record.manifest)) require_portable(record);
   const Side good = good_side(record.manifest);
   const auto needs_pins = [](const Side& side) {
     return !side.request.specs.empty() || side.request.os.starts_with("docker://");

@@ -21,10 +21,7 @@ Record record_to_pack(Resources& resources, const Arguments& arguments) {
   Record record = is_own_project(source)
                       ? portable_record(resources, arguments, *source.record, !arguments.has("no-check"))
                       : record_of(source);
-  if (record.unconfined) {
-    throw Error(Fault::input, "this record ran on this machine's own files, so there is nothing to pack",
-                "`reprobox capture -o bug.yaml -- COMMAND` writes a manifest of what the command uses.");
-  }
+  require_portable(record);
   if (arguments.has("minimal")) record = jobs::smallest_record(resources, record, trial_plan(arguments));
   if (arguments.has("full")) {
     pin_both_sides(resources.builder(), record.manifest, record.lock);

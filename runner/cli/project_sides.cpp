@@ -118,7 +118,8 @@ int export_constraints(const Arguments& arguments) {
         {{"file", output.native()}, {"caps", caps}, {"held_back", upgrade.held_back}, {"loosened", upgrade.loosened}});
     return exit_success;
   }
-  Sections sections{{"Wrote", {printable_line(output.native())}}, {"Caps", lines}};
+  Sections sections{{"Wrote", {printable_line(fmt::format("{}, from record {}", output.native(), source.record->id))}},
+                    {"Caps", lines}};
   if (!upgrade.held_back.empty()) sections.push_back({"Held back", upgrade.held_back});
   if (!upgrade.loosened.empty()) sections.push_back({"Loosen", {"your own pins of " + listed(upgrade.loosened)}});
   sections.push_back({"Check", {"installed afresh, it passed in " + counted(upgrade.runs, "run")}});

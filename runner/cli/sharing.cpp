@@ -46,4 +46,11 @@ void warn_of_histories(const Strings& not_searched) {
   }
 }
 
+void require_portable(const Record& record) {
+  if (record.unconfined) {
+    throw Error(Fault::input, "this record ran on this machine's own files, so there is nothing to pack or export",
+                "`reprobox capture -o bug.yaml -- COMMAND` writes a manifest of what the command uses.");
+  }
+}
+
 }  // namespace reprobox::cli

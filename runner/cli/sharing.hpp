@@ -20,4 +20,7 @@ void tell_hidden(const Redactor& redactor, const Record& shared, bool is_known_t
 // For commands that hand on whole files: warns of each git history among them, which no search can read.
 void warn_of_histories(const Strings& not_searched);
 
+// Throws for a record whose files and packages are this machine's own, and so cannot be handed on.
+void require_portable(const Record& record);
+
 }  // namespace reprobox::cli

@@ -24,7 +24,7 @@ const std::vector<KindRow>& delta_kinds() {
       {machine, "machine", "machine", named, 30,
        {"the machine's {0}", "the default", "machine setting", "machine: {{{0}: {1}}}", "machine: {{{0}: {1}}}"}, machine_settings},
       {sysctl, "sysctl", "sysctl", named, 15,
-       {"the sysctl {0}", "the kernel's default", "sysctl", "sysctl {0}={1}", "leave the sysctl {0} at its default"}},
+       {"the sysctl {0}", "the kernel's default", "sysctl", "machine: {{sysctl: {{{0}: {1}}}}}", "leave the sysctl {0} at its default"}},
       {cpu, "cpu", "cpu", single, 30,
        {"the CPU", "native", "", "cpu: {1}", "cpu: native"}},
       {setup, "setup", "setup", single, 30,

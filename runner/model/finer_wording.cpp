@@ -43,7 +43,8 @@ std::string boundary_words(const Delta& delta) {
                        *delta.last_good);
   }
   const Setting* setting = find_setting(delta.id);
-  if (delta.id.kind() == DeltaKind::env || (setting != nullptr && setting->number)) {
+  if (delta.id.kind() == DeltaKind::env || delta.id.kind() == DeltaKind::sysctl ||
+      (setting != nullptr && setting->number)) {
     return fmt::format("fails at {}, passes at {}", number_words(delta.id, *delta.first_bad),
                        number_words(delta.id, *delta.last_good));
   }

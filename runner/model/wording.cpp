@@ -16,6 +16,9 @@ constexpr std::size_t widest_value = 100;
 
 const KindWords& wording_of(const DeltaId& id) { return row_of(id.kind()).words; }
 
+// The owner of a project knows it by another path than /work.
+bool is_whole_source(const DeltaId& id) { return id.kind() == DeltaKind::git && id.name() == work_folder; }
+
 // One word that a shell reads back exactly. Quotes alone would show a tab or an invisible character as something else.
 std::string word_to_paste(const std::string& text) {
   static const RE2 unseen(R"([\p{C}\p{Zl}\p{Zp}\x{a0}\x{2000}-\x{200a}\x{202f}\x{205f}\x{3000}])");
@@ -69,6 +72,7 @@ std::string describe_items(const Delta& delta) {
 }  // namespace
 
 std::string subject_of(const DeltaId& id) {
+  if (is_whole_source(id)) return "the source";
   return printable_line(fmt::format(fmt::runtime(wording_of(id).subject), id.name()));
 }
 
@@ -144,6 +148,7 @@ std::string describe_delta(const Delta& delta) { return delta_words(delta, true)
 std::string describe_bad_side(const Delta& delta) { return delta_words(delta, false); }
 
 std::string describe_setting(const DeltaId& id, const Json& value) {
+  if (is_whole_source(id) && !value.is_null()) return "go back to " + describe_value(id, value);
   const KindWords& wording = wording_of(id);
   const bool to_paste = id.kind() == DeltaKind::env && !value.is_null();
   const std::string text = to_paste ? word_to_paste(value_text(value)) : describe_value(id, value);

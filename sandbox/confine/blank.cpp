@@ -2,7 +2,7 @@
 
 namespace reprobox::sandbox {
 
-REPROBOX_DEFINE_JSON(Blank, confined, network, allow_weak, uid, shm, disk)
+REPROBOX_DEFINE_JSON(Blank, confined, network, allow_weak, uid, shm, disk, in_guest)
 
 Blank blank_for(const Spec& spec) {
   if (spec.mode != Mode::sandbox) return {.confined = false};
@@ -10,7 +10,8 @@ Blank blank_for(const Spec& spec) {
           .allow_weak = spec.allow_weak,
           .uid = spec.system.uid,
           .shm = spec.limits.shm,
-          .disk = spec.limits.disk};
+          .disk = spec.limits.disk,
+          .in_guest = spec.in_guest.has_value()};
 }
 
 }  // namespace reprobox::sandbox

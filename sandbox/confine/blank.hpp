@@ -12,6 +12,7 @@ struct Blank {
   unsigned uid = 0;
   std::uint64_t shm = 0;
   std::uint64_t disk = 0;
+  bool in_guest = false;
 
   bool operator==(const Blank&) const = default;
 };

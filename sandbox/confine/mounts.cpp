@@ -3,13 +3,13 @@
 #include <fcntl.h>
 #include <mntent.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <memory>
 
-#include <sys/statvfs.h>
 #include "sandbox/base/error.hpp"
 #include "sandbox/confine/entries.hpp"
 #include "sandbox/confine/host.hpp"

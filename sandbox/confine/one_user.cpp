@@ -22,7 +22,7 @@ std::optional<std::uint64_t> uid_in_root(std::string_view user) {
 }  // namespace
 
 void name_servers_that_need_a_user(const Spec& spec, std::vector<Missing>& missing) {
-  if (spec.installing || ::access("/usr/bin/pg_createcluster", F_OK) < 0) return;
+  if (spec.installing || spec.host_root || ::access("/usr/bin/pg_createcluster", F_OK) < 0) return;
   std::error_code absent;
   if (fs::directory_iterator("/usr/lib/postgresql", absent) == fs::directory_iterator()) return;
   const std::optional<std::uint64_t> uid = uid_in_root("postgres");

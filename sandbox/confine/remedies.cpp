@@ -10,32 +10,27 @@ constexpr const char* container_flags =
 constexpr const char* old_kernel_remedy =
     "The sandbox needs Linux 5.12 or newer. `reprobox capture`, `reprobox bisect --in-place -- COMMAND` and "
     "`--in vm` work without it.";
-constexpr const char* vm_remedy = " Or add `--in vm`, which runs a manifest in a virtual machine.";
 
 }  // namespace
 
 std::string namespace_remedy(const Error& refusal) {
   const int error = refusal.error_number();
   if (!kernel_at_least(5, 12)) return old_kernel_remedy;
+  const std::string or_a_vm = " Or add `--in vm`, which runs a manifest in a virtual machine.";
   if (error == ENOSPC || error == EUSERS) {
-    return std::string(
-               "This host allows no more namespaces. Raise the user.max_*_namespaces settings, for example with "
-               "`sudo sysctl user.max_user_namespaces=15000`.") +
-           vm_remedy;
+    return "This host allows no more namespaces. Raise the user.max_*_namespaces settings, for example with "
+           "`sudo sysctl user.max_user_namespaces=15000`." +
+           or_a_vm;
   }
   if (error == EAGAIN || error == ENOMEM) return "This host is out of processes or memory. Try a lower -j.";
   if (setting_is("/proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1")) {
-    return std::string(
-               "AppArmor restricts user namespaces here, as on Ubuntu 24.04. Install reprobox's .deb, which has a "
-               "profile "
-               "that allows them, or run `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`.") +
-           vm_remedy;
+    return "AppArmor restricts user namespaces here, as on Ubuntu 24.04. Install reprobox's .deb, which has a profile "
+           "that allows them, or run `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`." +
+           or_a_vm;
   }
   if (setting_is("/proc/sys/kernel/unprivileged_userns_clone", "0")) {
-    return std::string(
-               "User namespaces are turned off for plain users. Run `sudo sysctl "
-               "kernel.unprivileged_userns_clone=1`.") +
-           vm_remedy;
+    return "User namespaces are turned off for plain users. Run `sudo sysctl kernel.unprivileged_userns_clone=1`." +
+           or_a_vm;
   }
   return fmt::format(
       "A seccomp filter, a security module or a chroot forbids user namespaces here. Start a Docker container with "

@@ -1,5 +1,8 @@
 #include "sandbox/launch/guest_agent.hpp"
 
+#include <fcntl.h>
+#include <linux/loop.h>
+#include <sys/ioctl.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
@@ -34,6 +37,17 @@ Spec read_spec() {
   return Json::from_msgpack(read_exactly(size));
 }
 
+// A loop device that reads through the page cache needs memory, in a context that may not kill for it. A guest that is
+// short of memory would then hang, where a real machine kills a process.
+void read_layers_directly() {
+  for (const fs::directory_entry& device : fs::directory_iterator("/sys/block")) {
+    const fs::path state = device.path() / "loop/dio";
+    if (!fs::exists(state) || trim(read_file(state)) == "1") continue;
+    const Fd loop = open_file("/dev" / device.path().filename(), O_RDONLY);
+    check(::ioctl(loop.get(), LOOP_SET_DIRECT_IO, 1), "read a layer past the page cache");
+  }
+}
+
 // Overlayfs marks a removed name with a device.
 void take_overlay_marks(const fs::path& upper, GuestReport& report) {
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(upper)) {
@@ -65,6 +79,7 @@ void be_guest_agent() {
   GuestReport report;
   try {
     Spec spec = read_spec();
+    read_layers_directly();
     // A network that a user namespace has made hides many of its sysctls, so the sandbox shares one that root makes.
     unshare_network();
     spec.network = true;

@@ -29,6 +29,21 @@ script: |
   EXPECT_EQ(cause_ids(record), CauseIds{{"env:B"}});
 }
 
+TEST_F(Answers, ASilentFailureIsFoundAmongLinesThatOtherVariablesChange) {
+  for (const char* order : {"B C D", "B D C", "C B D", "C D B", "D B C", "D C B"}) {
+    const Strings names = split(order, " ");
+    const Json record = bisected(fmt::format(R"(
+env: {{{0}: 1, {1}: 1, {2}: ann}}
+script: |
+  [ -z "${0}" ] || echo "starting up" >&2
+  echo "user ${2}"
+  test -z "${1}"
+)",
+                                             names[0], names[1], names[2]));
+    EXPECT_EQ(cause_ids(record), CauseIds{{"env:" + names[1]}}) << order << record["bisect"]["reason"];
+  }
+}
+
 TEST_F(Answers, AFailureBehindTheFirstGetsItsOwnCause) {
   const Json record = bisected(R"(
 env: {A: 1, B: 1, C: 1, D: 1, E: 1}

@@ -16,8 +16,15 @@ Strings example_names() {
   return names;
 }
 
-// Expected text is a shell pattern.
+// Expected text is a shell pattern, and an expected object may leave keys out.
 bool fits_pattern(const Json& value, const Json& pattern) {
+  if (pattern.is_array()) return value.is_array() && std::ranges::equal(value, pattern, fits_pattern);
+  if (pattern.is_object() && value.is_object()) {
+    for (const auto& [key, part] : pattern.items()) {
+      if (!fits_pattern(value.value(key, Json()), part)) return false;
+    }
+    return true;
+  }
   if (!pattern.is_string() || !value.is_string()) return value == pattern;
   return ::fnmatch(pattern.get<std::string>().c_str(), value.get<std::string>().c_str(), 0) == 0;
 }
@@ -33,8 +40,8 @@ class Example : public ProgramTest, public testing::WithParamInterface<std::stri
 TEST_P(Example, BisectsToItsKnownCause) {
   const Json expected = Json::parse(read_file(example(GetParam()).replace_filename("expected.json")));
   EXPECT_THAT(read_file(source_folder() / "manifests/README.md"), HasSubstr(GetParam()));
-  if (expected.value("large", false) && !slow_tests_wanted())
-    GTEST_SKIP() << "a large download; set REPROBOX_SLOW_TESTS=1";
+  if (expected.value("slow", false) && !slow_tests_wanted())
+    GTEST_SKIP() << "it downloads or emulates for long; set REPROBOX_SLOW_TESTS=1";
   if (std::thread::hardware_concurrency() < expected.value("cpus", 1U)) GTEST_SKIP() << "needs more CPUs";
   if (contains(read_file(example(GetParam())), "conda:") && !have_program("micromamba"))
     GTEST_SKIP() << "needs micromamba";

@@ -20,6 +20,16 @@ TEST_F(BisectThisShell, NamesTheVariableAndWarnsFirst) {
   EXPECT_EQ(cause_ids(ran.json()), std::vector<Strings>{{"env:CULPRIT"}});
 }
 
+TEST_F(BisectThisShell, AReportHidesASecretThatTheCommandReadFromTheFolder) {
+  write(".env", "DB_PASSWORD=EnvF1leSecret42\n");
+  write("conf/app.ini", "[db]\npassword = In1Secret77\n");
+  write("job", ". ./.env; test -z \"$CULPRIT\" || { echo no: $DB_PASSWORD $(tail -c 12 conf/app.ini); exit 1; }");
+  variables["CULPRIT"] = "x";
+  const Json record = reprobox({"bisect", "--json", "--", "sh", "job"}).json();
+  EXPECT_THAT(reprobox({"report", record["record"]}).out,
+              testing::AllOf(HasSubstr("no: <redacted> <redacted>"), testing::Not(testing::ContainsRegex("Secret.."))));
+}
+
 TEST_F(BisectThisShell, KeepsTheUsersInterpreterWhilePathIsTheCause) {
   write("venv/pyvenv.cfg", "");
   write("venv/bin/python9", "#!/bin/sh\nsort </dev/null\n", 0755);

@@ -68,7 +68,7 @@ TEST_F(Guests, AnswerWhereNamespacesAreRefused) {
   ASSERT_EQ(ran.status, 0) << ran;
   EXPECT_EQ(cause_ids(ran.json()), std::vector<Strings>{{"env:BROKEN"}});
   EXPECT_EQ(ran.json()["outcome"]["stdout"], "bash/new\napt/*\nhello");
-  EXPECT_EQ(reprobox({"show", "--json", ran.json()["id"]}).json()["manifest"]["machine"], Json::object());
+  EXPECT_EQ(reprobox({"show", "--json", ran.json()["record"]}).json()["manifest"]["machine"], Json::object());
 }
 
 TEST_F(Guests, HaveTheirSettingsAndCanRunOutOfMemory) {

@@ -95,7 +95,8 @@ import json, sys, jsonschema, yaml
 schema = json.load(open(sys.argv[1]))
 jsonschema.Draft7Validator.check_schema(schema)
 for text in json.load(sys.stdin):
-    print(jsonschema.Draft7Validator(schema).is_valid(yaml.safe_load(text)), text.splitlines()[0]))",
+    document = json.loads(json.dumps(yaml.safe_load(text), default=str))  # to an editor, a date is text
+    print(jsonschema.Draft7Validator(schema).is_valid(document), text.splitlines()[0]))",
                                                             schema_file()},
                                                 .input = json_text(documents)});
   EXPECT_THAT(split_lines(validator.out), testing::ElementsAreArray(by_parser)) << validator.err;

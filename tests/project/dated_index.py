@@ -21,6 +21,16 @@ def build_editable(folder):
         wheel.writestr("shop-1.0.dist-info/entry_points.txt", "[console_scripts]\\nshop = shop:main\\n")
     return "shop-1.0-py3-none-any.whl"
 """
+# The same before it could build editable wheels.
+OLD_MAKER = """
+import zipfile
+def build_wheel(folder):
+    with zipfile.ZipFile(folder + "/shop-1.0-py3-none-any.whl", "w") as wheel:
+        wheel.write("src/shop.py", "shop.py")
+        wheel.writestr("made.so.txt", "")
+        wheel.writestr("shop-1.0.dist-info/METADATA", "Name: shop\\nVersion: 1.0\\n")
+    return "shop-1.0-py3-none-any.whl"
+"""
 
 
 def publish(name: str, version: str, day: str, code: str = "", needs: str = "", program: str = "") -> None:
@@ -39,16 +49,17 @@ def publish(name: str, version: str, day: str, code: str = "", needs: str = "", 
 
 
 for package in ["core", "second"]:
-    publish(package, "1.0", "2020-01-01", "def old(): pass")
+    publish(package, "1.0", "2019-01-01", "def old(): pass")
     publish(package, "1.1", "2020-09-01", "def old(): pass")
     publish(package, "2.0", "2021-01-01")
     publish(package, "2.1", "2021-06-01")
-publish("calm", "1.0", "2020-01-01")
+publish("calm", "1.0", "2019-01-01")
 publish("calm", "2.0", "2021-01-01")
 publish("front", "1.0", "2020-01-01", needs="core")
 publish("front", "2.0", "2021-02-01", needs="core>=2")
 publish("late", "1.0", "2022-01-01")
 publish("checker", "1.0", "2020-01-01", "import runpy\ndef main(): runpy.run_path('check.py')", program="checker")
+publish("maker", "0.9", "2019-01-01", OLD_MAKER)
 publish("maker", "1.0", "2020-01-01", MAKER)
 publish("maker", "1.1", "2020-09-01", MAKER)
 publish("maker", "2.0", "2023-01-01", "raise RuntimeError('this project is too old')")

@@ -107,6 +107,35 @@ TEST_F(InAProject, ABuildToolCanBeTheCause) {
   EXPECT_THAT(exported.out, HasSubstr("PIP_CONSTRAINT or --build-constraint too.\nmaker<2.0\n")) << exported;
 }
 
+TEST_F(InAProject, AToolThatBuildsNoEditableWheelIsNoCause) {
+  write_package("maker<2");
+  write("src/shop.py", "from core import old\n");
+  EXPECT_THAT(answer(reprobox(search("2019-06-01", {"--", "python", "-c", "import shop"}))),
+              ElementsAre("pip:core 2.0"));
+}
+
+TEST_F(InAProject, AReleaseIsNarrowedInTheOwnersEnvironmentToo) {
+  write("requirements.txt", "core\n");
+  write(".gitignore", ".venv\n");
+  shell("python3 -m venv --without-pip .venv");
+  const Ran ran = reprobox(
+      search(good_day, {"--bad", "2021-07-01", "--", "sh", "-c", ".venv/bin/python -c 'from core import old'"}));
+  EXPECT_EQ(ran.json()["bisect"]["causes"][0][0]["changes"][0]["file"], "core.py") << ran;
+}
+
+TEST_F(InAProject, APythonThatTheCommandNamesIsNotReplacedUnsaid) {
+  write("requirements.txt", "core\n");
+  const Ran ran = reprobox(search(good_day, {"--offline", "--", "python3.99", "-c", "pass"}));
+  EXPECT_NE(ran.status, 0);
+  EXPECT_THAT(ran.err, HasSubstr("3.99"));
+}
+
+TEST_F(InAProject, TheLargestUpgradeWalksTheReleasesThatTheSearchDidNot) {
+  write("requirements.txt", "core\n");
+  ASSERT_EQ(reprobox(search(good_day, {"--no-versions", "--", "python", "-c", "from core import old"})).status, 0);
+  EXPECT_THAT(reprobox({"export", "last", "--as", "constraints", "-o", "-"}).out, HasSubstr("\ncore<2.0\n"));
+}
+
 TEST_F(InAProject, FindsTheCommitWithAnUntrackedScriptAndNoPython) {
   write("limit", "5");
   commit("2020-02-01");

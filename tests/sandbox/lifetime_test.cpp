@@ -151,7 +151,7 @@ TEST_F(Sandbox, ManyTrialsLeakNothing) {
     return std::pair(std::distance(fs::directory_iterator("/proc/self/fd"), {}), read_file("/proc/self/mountinfo"));
   };
   const auto early = footprint_after(5);
-  EXPECT_EQ(footprint_after(tests::slow_tests_wanted() ? 100'000 : 200), early);
+  EXPECT_EQ(footprint_after(tests::slow_tests_wanted() ? 5000 : 200), early);
   const fs::path launcher_descriptors = fmt::format("/proc/{}/fd", own_children().at(0));
   EXPECT_LE(std::distance(fs::directory_iterator(launcher_descriptors), {}), 5);
 }

@@ -65,8 +65,25 @@ TEST_F(CleanSide, FindsTheDotfileAndItsLineAndKeepsNothingElse) {
   const Ran report = reprobox({"report", id});
   EXPECT_THAT(report.out, testing::AllOf(testing::HasSubstr("workers=0"), testing::HasSubstr("--good clean"),
                                          testing::Not(testing::HasSubstr(at("")))));
-  EXPECT_EQ(reprobox({"pack", id, "-o", "bug.tar.gz"}).status, 2);
+  for (const char* command : {"pack", "export"}) EXPECT_EQ(reprobox({command, id, "-o", "bug"}).status, 2) << command;
   EXPECT_EQ(cause_ids(reprobox({"bisect", id, "--allow", "host", "--json"}).json()), only_file(".config/app/settings"));
+}
+
+TEST_F(CleanSide, AReportHidesWhatWasReadFromPrivateFilesAndTheNamesOfOtherFiles) {
+  put(".netrc", "machine example.invalid\nlogin ann\npassword NetrcWord71\n");
+  put("tax-return.pdf", "");
+  commit(R"sh(ls ~ >/dev/null
+[ -f .env ] || exit 0
+. ./.env
+echo "login failed for ann/$DB_PASSWORD and ann/$(sed -n 's/^password //p' ~/.netrc)" >&2
+exit 1)sh");
+  put(checkout + "/.env", "DB_PASSWORD=EnvF1leSecret42\n");
+  const Json record = bisect().json();
+  EXPECT_THAT(reprobox({"show", record["record"]}).out, testing::HasSubstr("move " + at("src/app/.env") + " aside"));
+  const std::string report = reprobox({"report", record["record"]}).out;
+  EXPECT_THAT(report, testing::HasSubstr("login failed for ann/<redacted> and ann/<redacted>"));
+  for (const char* secret : {"EnvF1leSecret42", "NetrcWord71", "tax-return"})
+    EXPECT_THAT(report, testing::Not(testing::HasSubstr(secret)));
 }
 
 TEST_F(CleanSide, HidesASecretInTheLineAndDoesNotLookIntoAPrivateFile) {

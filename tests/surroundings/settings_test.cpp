@@ -133,8 +133,8 @@ TEST_F(Surroundings, AGoodDateThatFailsTodayIsTriedWithItsClock) {
 TEST_F(Surroundings, ExploreTriesThePathTheOrderAndTheHome) {
   write_manifest(
       "files: {a: {text: ''}, /root/.apprc: {text: ''}}\n"
-      "script: test -f $PWD/a || exit 3; test -f ~/.apprc || exit 4\n"
-      "  ; mkdir d; cd d; touch 4 1 7 2 9 5 8 3 6; test \"$(ls -U)\" != \"$(ls -r)\" || exit 5");
+      "script: |\n  test -f $PWD/a || exit 3; test -f ~/.apprc || exit 4\n"
+      "  mkdir d; cd d; touch 4 1 7 2 9 5 8 3 6; test \"$(ls -U)\" != \"$(ls -r)\" || exit 5");
   const std::string said = reprobox({"explore", "manifest.yaml", "--only", "folders,account"}).out;
   for (const char* flip : {"workdir: /srv/my project", "dir_order: reversed", "HOME=/var/tmp"})
     EXPECT_THAT(said, HasSubstr(flip));

@@ -87,10 +87,11 @@ TEST_F(Mechanism, ALocaleThatIsNotInstalled) {
               ElementsAre(testing::StartsWith("looked for /usr/lib/locale/xx_YY.UTF-8/LC_")));
 }
 
-TEST_F(Mechanism, AnUnknownTimeZone) {
+// No trial can put that file in place, and the failure does not name it.
+TEST_F(Mechanism, AFileThatNeitherSideHasIsNotClaimed) {
   const std::string script = "test $(TZ={} date +%z) != +0000";
   EXPECT_THAT(between(replace_all(script, "{}", "XYZ-1"), replace_all(script, "{}", "Mars/Olympus")),
-              ElementsAre("looked for /usr/share/zoneinfo/Mars/Olympus, which is not there"));
+              testing::IsEmpty());
 }
 
 TEST_F(Mechanism, AProgramFromAnotherFolder) {

@@ -26,6 +26,16 @@ std::size_t runs_that_fit(const Record& record) {
   return static_cast<std::size_t>(std::min(most, time / std::max(record.outcome->duration, Seconds(1e-3))));
 }
 
+// A walk over a build tool's releases can take long, and the package to take back is what the user waits for.
+void put_packages_of_the_fix_first(Answer& answer, const DeltaIds& fix) {
+  for (Cause& cause : answer.causes) {
+    const auto is_package = [](const Cause::Member& member) { return member.delta.id.is_package(); };
+    if (!std::ranges::all_of(cause.members, is_package)) continue;
+    std::stable_partition(cause.members.begin(), cause.members.end(),
+                          [&](const Cause::Member& member) { return holds(fix, member.delta.id); });
+  }
+}
+
 class Bisector {
  public:
   Bisector(Record& record, const Reproduction& own, Resources& resources, const SearchChoices& choices)
@@ -100,6 +110,7 @@ class Bisector {
     if (result.status == Status::found) {
       choose_fix(search, result, record_.outcome->kind == sandbox::Kind::crash);
       answer = answer_of(search, result);
+      put_packages_of_the_fix_first(*answer, ids_at(result.fix));
     } else if (result.status == Status::baseline_fails && !choices_.by_rate && !is_of_a_project()) {
       answer = search_needed_lists(search);
     }

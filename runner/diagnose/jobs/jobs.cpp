@@ -103,7 +103,6 @@ void run_trials(Result& result, Resources& resources, const Source& source, cons
 }
 
 Result recorded(Resources& resources, const Source& source, const TrialPlan& plan, const Job& job) {
-  const Stopwatch clock;
   Result result{start_record(job.command, source.manifest)};
   Record& record = result.record;
   record.lock = source.lock;
@@ -117,7 +116,7 @@ Result recorded(Resources& resources, const Source& source, const TrialPlan& pla
         error.fault() == Fault::environment && record.failure && record.failure->phase != Phase::script;
     if (!record.outcome || never_started) record.outcome = {.error = error.what(), .remedy = error.remedy()};
   }
-  record.seconds = clock.elapsed();
+  record.seconds = plan.clock.elapsed();
   try {
     resources.records().save(record);
   } catch (const std::exception& thrown) {

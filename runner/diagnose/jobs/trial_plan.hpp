@@ -17,6 +17,8 @@ struct TrialPlan {
   // For a record that runs on this machine's own files:
   bool in_place = false;             // its writes stay
   std::optional<std::string> input;  // a file that each trial reads as its stdin
+
+  Stopwatch clock;  // since the command began, which may have spent long on finding its sides
 };
 
 // Throws if a grant is missing.

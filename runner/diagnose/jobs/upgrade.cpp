@@ -22,7 +22,9 @@ Cap cap_for(const Delta& delta, const std::string& error) {
           : is_exact         ? "<" + bad
                              : "<=" + good,
           fmt::format("{} {} passes, and {} fails with {}", delta.id.name(), good, bad, error),
-          delta.only_builds || !delta.builds.empty(), delta.only_builds};
+          delta.only_builds || !delta.builds.empty(),
+          delta.only_builds,
+          is_exact || delta.is_downgrade};
 }
 
 // A package that came or went has no version to cap. Those that brought it or let it go do.
@@ -131,6 +133,24 @@ void note_held_back(const images::Pins& before, const images::Pins& after, Upgra
   std::erase_if(upgrade.loosened, [&](const std::string& name) { return std::ranges::count(moved, name) == 0; });
 }
 
+// As after Ctrl-C or --no-versions.
+bool lacks_a_walk(const Bisection& search) {
+  const auto is_unwalked = [&](const Delta& delta) {
+    return delta.id.kind() == DeltaKind::pip && !delta.good.is_null() && !delta.bad.is_null() && !delta.first_bad &&
+           delta.not_narrowed.empty();
+  };
+  return search.stopped || std::ranges::any_of(search.causes, [&](const Deltas& cause) {
+           return std::ranges::any_of(cause, is_unwalked);
+         });
+}
+
+Record searched_to_releases(Resources& resources, const Source& source, const TrialPlan& plan) {
+  Result result = bisect(resources, source, plan, {.search = {.narrowing = {.looks_within = false}}});
+  if (result.trouble) throw Error(*result.trouble);
+  if (result.record.bisect && result.record.bisect->stopped) throw Error(Fault::interrupt, "interrupted");
+  return std::move(result.record);
+}
+
 }  // namespace
 
 Upgrade largest_upgrade(Resources& resources, const Source& source, const TrialPlan& plan) {
@@ -139,7 +159,12 @@ Upgrade largest_upgrade(Resources& resources, const Source& source, const TrialP
     throw Error(Fault::input, "constraints are made from a search that found a cause",
                 "Run `reprobox bisect --good DATE -- COMMAND` first, and then name its record, or `last`.");
   }
-  const Record& record = *source.record;
+  Record record = *source.record;
+  if (lacks_a_walk(*record.bisect)) {
+    progress::note("That search did not come as far as the first bad releases. Going on with it.");
+    if (Record walked = searched_to_releases(resources, source, plan); walked.bisect && !walked.bisect->causes.empty())
+      record = std::move(walked);
+  }
   Upgrade upgrade{.runs = record.bisect->flaky ? std::max<std::size_t>(record.bisect->fix_runs.runs, 1) : 1};
   add_caps(record, upgrade.caps);
   for (int searches = 0;; ++searches) {
@@ -152,12 +177,11 @@ Upgrade largest_upgrade(Resources& resources, const Source& source, const TrialP
       return upgrade;
     }
     progress::note("That still fails. Searching for the cause.");
-    const Result next = bisect(resources, capped, plan, {.search = {.narrowing = {.looks_within = false}}});
-    if (next.trouble) throw Error(*next.trouble);
-    if (searches == most_searches || !next.record.bisect || !add_caps(next.record, upgrade.caps)) {
+    const Record next = searched_to_releases(resources, capped, plan);
+    if (searches == most_searches || !next.bisect || !add_caps(next, upgrade.caps)) {
       throw Error(Fault::environment,
                   fmt::format("with {} it still fails, and no further cause was found", listed(ranges)),
-                  fmt::format("Nothing was written. `reprobox show {}` says what was tried.", next.record.id));
+                  fmt::format("Nothing was written. `reprobox show {}` says what was tried.", next.id));
     }
   }
 }
@@ -173,6 +197,7 @@ std::string constraints_text(const Upgrade& upgrade) {
   for (const Cap& cap : upgrade.caps) {
     text += "\n";
     comment(cap.reason);
+    if (!cap.is_exact) comment("The releases between those two were not tested, so this cap may be lower than needed.");
     if (cap.builds) comment("It is a build tool, so name this file in PIP_CONSTRAINT or --build-constraint too.");
     text += cap.name + cap.range + "\n";
   }

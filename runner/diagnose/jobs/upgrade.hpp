@@ -11,6 +11,7 @@ struct Cap {
   std::string reason;
   bool builds = false;       // it must reach the builds of source packages
   bool only_builds = false;  // and nothing else
+  bool is_exact = true;      // no newer release that it rules out may pass
 };
 
 struct Upgrade {

@@ -46,6 +46,13 @@ class KernelVersions final : public OrderedRefiner {
   Trial trial(const Subject& subject, std::size_t position) override {
     Trial trial = subject.with;
     trial.environment[subject.delta.id] = names_[position];
+    try {
+      kernels_.fetch(kernel_request(trial));
+    } catch (const Error& error) {
+      // An archive may list a kernel whose file it has dropped. The walk can do without any one.
+      if (error.fault() != Fault::machine) throw;
+      throw Error(Fault::environment, error.what());
+    }
     return trial;
   }
 

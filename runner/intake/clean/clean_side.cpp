@@ -98,9 +98,10 @@ sandbox::Activity activity_of(images::Builder& builder, const Conditions& condit
 }
 
 void announce_sides(const Manifest& manifest, bool is_checkout, bool has_home, const Installations& installations) {
-  const std::string source = is_checkout
-                                 ? "HEAD as a fresh clone has it, at " + workdir_of(manifest.baseline->environment)
-                                 : "this folder as it is (it is no git checkout, so it is compared with itself)";
+  const std::string source =
+      is_checkout
+          ? "HEAD as a fresh clone has it, at " + workdir_of(manifest.baseline->environment)
+          : "this folder as it is (it is no git checkout or HEAD has no file here, so it is compared with itself)";
   progress::note(
       fmt::format("Good side: {}, with {}clean variables.\nBad side: this folder, home and shell as they are.", source,
                   has_home ? "an empty home and " : ""));

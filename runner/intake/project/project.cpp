@@ -44,6 +44,20 @@ bool is_python_program(const fs::path& program) {
 // These start the tests in the environment that they are given, or are no part of it.
 bool is_a_launcher(const std::string& name) { return RE2::FullMatch(name, "poetry|pdm|pipenv|uv|hatch|meson|scons"); }
 
+// Their folders are ignored by git, and so are the same on both sides.
+void warn_of_other_packages(const Tree& good, const Tree& bad, const fs::path& folder) {
+  for (const auto& [file, installed] : {std::pair("package.json", "node_modules"),
+                                        {"package-lock.json", "node_modules"},
+                                        {"composer.lock", "vendor"},
+                                        {"Gemfile.lock", "vendor/bundle"}}) {
+    if (!fs::exists(folder / installed) || good.text_of(file) == bad.text_of(file)) continue;
+    return progress::warn(
+        fmt::format("{} differs between the sides, but both get today's {}. Let the command install "
+                    "the packages first: -- sh -c 'INSTALL && TEST'",
+                    file, installed));
+  }
+}
+
 Error about_side(const SidePlan& side, const Error& error) {
   if (error.fault() != Fault::environment) return error;
   return {error.fault(),
@@ -190,6 +204,7 @@ void Project::require_program(const Source& source, bool has_packages) {
       if (error.fault() != Fault::environment) throw;
       continue;  // its first trial will say so
     }
+    if (!has_packages) throw Error(Fault::input, fmt::format("there is no program `{}` on PATH", name));
     throw Error(Fault::input, fmt::format("no package of the {} side has a program `{}`", role, name),
                 fmt::format("If the project does not declare it, add --with {}. Aliases, pipes and NAME=VALUE need a "
                             "shell: -- sh -c '...'",
@@ -200,7 +215,11 @@ void Project::require_program(const Source& source, bool has_packages) {
 Source Project::compared_with(SideChoice good_choice) {
   SidePlan good{"good", std::move(good_choice)};
   SidePlan bad{"bad", bad_};
-  for (SidePlan* side : {&good, &bad}) side->description = describe(side->choice.tree, script_);
+  for (SidePlan* side : {&good, &bad}) {
+    side->description = describe(side->choice.tree, script_);
+    RE2::FullMatch(wishes_.command.at(0), R"((?:.*/)?python(3\.\d+))", &side->named_python);
+  }
+  warn_of_other_packages(good.choice.tree, bad.choice.tree, folder_);
   if (!script_.empty() && !good.choice.tree.commit.empty()) good.choice.listing.reset();
   const bool has_packages =
       !good.description.files.empty() || !bad.description.files.empty() || good.choice.listing || !wishes_.with.empty();

@@ -18,7 +18,7 @@ import subprocess
 import sys
 import tempfile
 import zipfile
-from typing import Any, Dict, Tuple
+from typing import Any, Dict, List, Optional, Tuple
 
 CHOICES: Dict[str, Any] = json.loads("{}")
 TASK, OUT, PATH = sys.argv[1:] or ("install", "", os.getcwd()[1:])
@@ -101,14 +101,40 @@ def describe() -> Dict[str, Any]:
     return {"name": fields["Name"], "version": fields["Version"], "requirements": fields.get_all("Requires-Dist", [])}
 
 
+def source_folder_of(modules: List[str]) -> Optional[str]:
+    """The folder of the project in which all these lie as they do in its wheel."""
+    for parent, folders, _ in os.walk("."):
+        folders[:] = sorted(name for name in folders if name != "build" and not name.startswith("."))
+        if modules and all(os.path.isfile(f"{parent}/{name}") for name in modules):
+            return os.path.abspath(parent)
+    return None
+
+
+def as_editable(path: str) -> str:
+    """Old tools build no editable wheel. Their install must look like the new ones', or they would pass for a cause."""
+    with zipfile.ZipFile(f"{SCRATCH}/{path}") as wheel, zipfile.ZipFile(f"{SCRATCH}/editable", "w") as out:
+        own = [
+            name
+            for name in wheel.namelist()
+            if not re.match(r"[^/]+\.(dist-info|data)/|.*/$|[^/]+\.pth$|.*\.\./", name)
+        ]
+        folder = source_folder_of([name for name in own if name.endswith(".py") and "version" not in name])
+        if folder is None:
+            return path
+        for member in wheel.infolist():
+            if member.filename not in own:
+                out.writestr(member, wheel.read(member))
+            elif not os.path.exists(f"{folder}/{member.filename}"):
+                write(f"{folder}/{member.filename}", wheel.read(member), 0o755)
+        out.writestr("__editable__.project.pth", f"{folder}\n")
+    return "editable"
+
+
 def build() -> str:
     """Some backends' editable installs build again at each import, when the tools are gone."""
     if not CHOICES["editable"] or BACKEND.startswith(("mesonpy", "scikit_build")):
         return str(call("build_wheel", SCRATCH))
-    name = call("build_editable", SCRATCH)
-    if not name and os.path.exists("setup.py"):
-        run_with_tools("setup.py", "build_ext", "--inplace")
-    return str(name or call("build_wheel", SCRATCH))
+    return str(call("build_editable", SCRATCH) or as_editable(call("build_wheel", SCRATCH)))
 
 
 class EntryPoints(configparser.ConfigParser):

@@ -25,7 +25,7 @@ bool uses_conda_file(const SidePlan& side, const SidePlan& other) {
 
 std::string wished_version(const SidePlan& side) {
   if (side.choice.listing && !side.choice.listing->python.empty()) return side.choice.listing->python;
-  return "";
+  return side.named_python;
 }
 
 // The one that the project's owner would get.
@@ -74,6 +74,7 @@ void take_python_from_conda(images::Builder& builder, SidePlan& side, const Side
 }  // namespace
 
 void choose_pythons(images::Builder& builder, SidePlan& good, SidePlan& bad) {
+  const std::string& named = bad.named_python;
   for (const auto& [side, other] : {std::pair(&good, &bad), std::pair(&bad, &good)}) {
     if (side->choice.listing) side->conda = side->choice.listing->conda;
     if (uses_conda_file(*side, *other)) {
@@ -92,6 +93,10 @@ void choose_pythons(images::Builder& builder, SidePlan& good, SidePlan& bad) {
   const fs::path usual = usual_interpreter(good, bad);
   for (SidePlan* side : {&good, &bad}) {
     side->interpreter = interpreter_for(*side, usual);
+    if (!named.empty() && !side->interpreter.empty() && series_of(version_of_python(side->interpreter)) != named) {
+      progress::warn(fmt::format("the command names python{}, but the {} side has Python {} and runs on that", named,
+                                 side->role, version_of_python(side->interpreter)));
+    }
     if (uses_conda || !side->interpreter.empty()) continue;
     uses_conda = can_use_conda;
     if (uses_conda) continue;

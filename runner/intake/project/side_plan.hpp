@@ -13,6 +13,7 @@ struct SidePlan {
   Description description;
   fs::path interpreter;  // empty if its Python is conda's, or it has none
   Strings conda;
+  std::string named_python;  // the series of a command such as python3.9
 };
 
 // Gives each side its Python. They have the same one unless an environment, a list or a lock file tells otherwise.

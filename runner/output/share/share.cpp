@@ -65,6 +65,10 @@ class RecordRedaction {
  private:
   std::string path(const std::string& target) { return fs::path(work_folder) / redactor_.text(target); }
   DeltaId id(const DeltaId& entry_id) {
+    if (const auto number = survey_.numbered.find(entry_id); number != survey_.numbered.end()) {
+      redactor_.note({"the names of your other files"});
+      return file_id(fmt::format("/hidden/file-{}", number->second));
+    }
     const DeltaKind kind = entry_id.kind();
     return kind == DeltaKind::file || kind == DeltaKind::git ? DeltaId(kind, path(entry_id.name())) : entry_id;
   }

@@ -5,18 +5,14 @@
 #include "images/pins/host_system.hpp"
 #include "runner/formats/record/raw_bytes.hpp"
 #include "runner/formats/record/record_json.hpp"
+#include "runner/model/surroundings.hpp"
+#include "runner/output/share/own_secrets.hpp"
 
 namespace reprobox {
 namespace {
 
-// The variables that came from the user's shell and have no part in the answer. No list of names can say which of them
-// are secret. Suspects and the fix of an unfinished search do not count as an answer, since they may be all variables.
-std::set<DeltaId> variables_outside_answer(const Record& record) {
-  std::set<DeltaId> ids;
-  if (!record.unconfined) return ids;
-  for (const Side& side : {record.manifest.own, good_side(record.manifest)}) {
-    for (const auto& [name, value] : entries_of(side.environment, DeltaKind::env)) ids.insert(variable_id(name));
-  }
+// Suspects and the fix of an unfinished search do not count as an answer, since they may be all deltas.
+std::set<DeltaId> ids_in_answer(const Record& record) {
   std::vector<Deltas> causes = record.bisect ? record.bisect->causes : std::vector<Deltas>();
   if (record.bisect) {
     for (const FurtherFailure& further : record.bisect->further) causes.push_back(further.cause);
@@ -25,19 +21,32 @@ std::set<DeltaId> variables_outside_answer(const Record& record) {
     std::ranges::copy(record.explore->flips, std::back_inserter(causes));
     for (const Trigger& trigger : record.explore->triggers) causes.push_back(trigger.change);
   }
+  std::set<DeltaId> ids;
   for (const Deltas& cause : causes) {
-    for (const Delta& delta : cause) ids.erase(delta.id);
+    for (const Delta& delta : cause) ids.insert(delta.id);
   }
-  if (!record.bisect || record.bisect->status != Status::found || record.bisect->stopped) return ids;
-  for (const DeltaId& id : record.bisect->fix) ids.erase(id);
+  if (record.bisect && record.bisect->status == Status::found && !record.bisect->stopped)
+    ids.insert(record.bisect->fix.begin(), record.bisect->fix.end());
   return ids;
+}
+
+// No list can say which of the user's variables are secret, or which of their files have a telling name.
+void withhold_outside_answer(const Record& record, const Redactor& redactor, SecretSurvey& survey) {
+  const std::set<DeltaId> answer = ids_in_answer(record);
+  for (const Side& side : {record.manifest.own, good_side(record.manifest)}) {
+    for (const auto& [id, value] : side.environment) {
+      if (answer.contains(id)) continue;
+      if (id.kind() == DeltaKind::env && !redactor.keeps(id.name())) survey.name_only.insert(id);
+      if (id.kind() == DeltaKind::file && is_local_file(value) && id.name() != record.manifest.folder)
+        survey.numbered.try_emplace(id, survey.numbered.size() + 1);
+    }
+  }
 }
 
 class Surveyor {
  public:
   Surveyor(const Record& record, Redactor& redactor) : redactor_(redactor), finds_homes_(finds_homes_in(record)) {
-    survey.name_only = variables_outside_answer(record);
-    std::erase_if(survey.name_only, [&](const DeltaId& id) { return redactor.keeps(id.name()); });
+    if (record.unconfined) withhold_outside_answer(record, redactor, survey);
   }
 
   void learn_variables(const Side& side) {
@@ -118,6 +127,7 @@ SecretSurvey survey_secrets(const Record& record, Redactor& redactor) {
   const std::array sides{record.manifest.own, good_side(record.manifest)};
   for (const Side& side : sides) surveyor.learn_variables(side);
   for (const Side& side : sides) surveyor.learn_entries(side);
+  if (record.unconfined) learn_own_secrets(record.manifest, redactor);
   surveyor.learn_strings(document_without_sides(record));
   return surveyor.survey;
 }

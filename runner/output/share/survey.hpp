@@ -3,14 +3,16 @@
 
 #include <set>
 
+#include <map>
 #include "runner/model/record.hpp"
 #include "runner/secrets/redactor.hpp"
 
 namespace reprobox {
 
 struct SecretSurvey {
-  std::set<DeltaId> ids;        // all that the record mentions
-  std::set<DeltaId> name_only;  // the variables whose values are not shared, secret or not
+  std::set<DeltaId> ids;                    // all that the record mentions
+  std::set<DeltaId> name_only;              // the variables whose values are not shared, secret or not
+  std::map<DeltaId, std::size_t> numbered;  // the user's own files whose names are not shared
 };
 
 // Teaches the redactor all of the record but the content of its files.

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <set>
 
+#include "runner/model/surroundings.hpp"
 #include "runner/model/wording.hpp"
 #include "runner/output/terminal/summary.hpp"
 
@@ -54,7 +55,17 @@ std::string masking_line(const Bisection& search, const Masking& masking) {
   return lead + " only turns off a debug allocator, which hides memory corruption and does not mend it";
 }
 
-Section fix_section(const Bisection& search) {
+// The user has no manifest to edit, and may have no other copy of a file.
+std::string own_machine_fix(const DeltaId& id, const Json& value) {
+  if (id == workdir_id) return "move the checkout to a plain path, such as " + describe_value(id, value);
+  if (id.kind() != DeltaKind::file) return describe_setting(id, value);
+  if (value.is_null()) return fmt::format("move {} aside", subject_of(id));
+  return fmt::format("let {} be as in HEAD, also in its mode; `git stash` keeps your edits", subject_of(id));
+}
+
+Section fix_section(const Record& record) {
+  const Bisection& search = *record.bisect;
+  const auto describe = compares_with_clean(record.manifest) ? own_machine_fix : describe_setting;
   Section section{.label = "Fix", .topic = Section::Topic::fix};
   for (const DeltaId& id : search.fix) {
     const auto delta = std::ranges::find(search.deltas, id, &Delta::id);
@@ -64,7 +75,7 @@ Section fix_section(const Bisection& search) {
       std::ranges::copy(describe_step(*step, *delta), std::back_inserter(section.lines));
       continue;
     }
-    section.lines.push_back(value == search.fix_values.end() ? subject_of(id) : describe_setting(id, value->second));
+    section.lines.push_back(value == search.fix_values.end() ? subject_of(id) : describe(id, value->second));
     if (delta != search.deltas.end() && !delta->with.empty()) {
       section.lines.back() += fmt::format(", which takes {} along", counted(delta->with.size(), "other package"));
     }
@@ -100,6 +111,8 @@ Section no_cause_section(const Record& record) {
     section.lines.emplace_back(
         "with no `baseline`, that side has the same OS, packages and files, so look among those");
   }
+  if (fails_alike && compares_with_clean(record.manifest))
+    section.lines.emplace_back("both sides share the system, .git with its hooks, and the installations on PATH");
   if (fails_alike && !search.by_rate) {
     section.lines.emplace_back(
         "if both sides fail only at times, `bisect --by-rate` finds what makes the bad side fail more often");
@@ -153,7 +166,7 @@ Sections bisection_sections(const Record& record) {
   if (const DeltaIds ids = untested_deltas(record); !ids.empty()) {
     sections.push_back({"Not tested", {some_subjects(ids) + ", which this host cannot apply"}});
   }
-  if (!search.fix.empty()) sections.push_back(fix_section(search));
+  if (!search.fix.empty()) sections.push_back(fix_section(record));
   if (const DeltaIds ids = fixes_beyond_the_causes(search); !ids.empty()) {
     sections.push_back({"Needed", {some_subjects(ids) + " as on the good side, or the script fails in another way"}});
   }

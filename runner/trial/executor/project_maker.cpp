@@ -29,6 +29,18 @@ void place_products(const fs::path& products, const fs::path& folder, sandbox::S
   }
 }
 
+// What a trial changes in one view of its environment, it must change in the other too.
+void repeat_changes(const Trial& trial, const fs::path& prefix, const fs::path& view, sandbox::Spec& spec) {
+  std::vector<sandbox::Placement> changes;
+  for (const std::string& path : trial.removed) changes.push_back({sandbox::Placement::Kind::absent, path});
+  changes.insert(changes.end(), trial.placements.begin(), trial.placements.end());
+  for (sandbox::Placement& change : changes) {
+    if (!is_beneath(change.target, prefix)) continue;
+    change.target = view / fs::path(change.target).lexically_relative(prefix);
+    spec.placements.push_back(std::move(change));
+  }
+}
+
 }  // namespace
 
 Variables with_variables_of(const Environment& environment, Variables variables) {
@@ -71,6 +83,7 @@ void ProjectMaker::fill(const Trial& trial, sandbox::Spec& spec) {
     if (!fs::exists(own / "pyvenv.cfg")) continue;
     if (builder_.context().launcher.throw_away() == sandbox::ThrowAway::overlays) {
       spec.mounts.push_back({joined, own});
+      repeat_changes(trial, prefix_of(image), own, spec);
     } else {
       spec.placements.push_back(
           {sandbox::Placement::Kind::link, own, prefix_of(image).lexically_relative(folder_.path())});

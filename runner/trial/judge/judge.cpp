@@ -157,6 +157,11 @@ Verdict Judge::verdict_on_tests(const Trial& trial, const TrialResult& result) {
                                                                                    : Verdict::pass;
 }
 
+bool Judge::is_another_failure(const Trial& trial, const TrialResult& result) {
+  if (!tests_.empty() || expect_.signal || (failing_side_ && same_side(trial, *failing_side_))) return false;
+  return !is_the_failure(trial, result);
+}
+
 // `expect` speaks of the script. Where it describes the failure, any that fits the description is the same one.
 bool Judge::is_the_failure(const Trial& trial, const TrialResult& result) {
   const bool is_script = result.phase == Phase::script;

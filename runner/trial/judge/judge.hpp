@@ -74,6 +74,8 @@ class Judge {
   std::vector<JudgedTrial> take_extra_runs() { return std::exchange(extra_runs_, {}); }
   // Whether, since the last call, a passing run has shown some of the failing side's output to be harmless.
   bool take_revision() { return std::exchange(is_revised_, false); }
+  // For a trial that was judged to fail before a revision.
+  bool is_another_failure(const Trial& trial, const TrialResult& result);
 
   // Runs the failing side again, traced, and adds any crash to its outcome. False if no such run ended alike.
   bool trace_failing_side(const Trial& trial, sandbox::Outcome& outcome);

@@ -10,7 +10,7 @@ namespace reprobox {
 namespace {
 
 // Each holds up to 256 KiB of output.
-constexpr std::size_t most_unresolved_kept = 200;
+constexpr std::size_t most_kept = 200;
 
 // A long log of a large test suite must stay small enough to share.
 Failure brief(Failure failure) {
@@ -56,14 +56,15 @@ std::vector<Verdict> TrialLog::ask(const Stage& stage, const std::vector<Questio
     const JudgedTrial& judged = is_runnable[i] ? results[next] : JudgedTrial();
     if (questions[i].is_good_side) require_built(judged.result);
     add(stage, questions[i], judged);
-    if (judged.failure && judged.verdict == Verdict::unresolved && unresolved_.size() < most_unresolved_kept) {
-      unresolved_.push_back({stage, questions[i].mix, trials[next], judged.result});
-    }
+    if (judged.failure) keep({stage, questions[i].mix, trials[next], judged.result}, judged.verdict);
     verdicts.push_back(judged.verdict);
     if (is_runnable[i]) ++next;
   }
   const bool had_changed = std::exchange(has_changed_, false);
-  if (judge_.take_revision()) judge_again();
+  if (judge_.take_revision()) {
+    strike_out_other_failures();
+    judge_again();
+  }
   for (const JudgedTrial& extra : judge_.take_extra_runs()) add(failing_stage_, {failing_mix_}, extra);
   // A pass that took about as long as an earlier trial was allowed to shows that that one may have been no hang.
   const Seconds slowest = judge_.slowest_pass();
@@ -83,9 +84,28 @@ void TrialLog::add(const Stage& stage, const Question& question, const JudgedTri
   writer_.append(entries_.emplace_back(std::move(entry)));
 }
 
+void TrialLog::keep(Kept trial, Verdict verdict) {
+  const auto is_of_its_mix = [&](const Kept& other) { return other.stage == trial.stage && other.mix == trial.mix; };
+  const bool is_the_failing_side = trial.stage == failing_stage_ && trial.mix == failing_mix_;
+  if (verdict == Verdict::fail && (is_the_failing_side || std::ranges::any_of(failed_, is_of_its_mix))) return;
+  std::vector<Kept>& kept = verdict == Verdict::fail ? failed_ : unresolved_;
+  if (kept.size() < most_kept) kept.push_back(std::move(trial));
+}
+
+// A trial may have had in common with the failing side only output that has since turned out to be harmless.
+void TrialLog::strike_out_other_failures() {
+  std::erase_if(failed_, [&](const Kept& earlier) {
+    if (!judge_.is_another_failure(earlier.trial, earlier.result)) return false;
+    strike_out([&](const LoggedTrial& trial) {
+      return trial.verdict == Verdict::fail && trial.mix == earlier.mix && trial.stage == earlier.stage;
+    });
+    return true;
+  });
+}
+
 // A trial may have differed from the failing side only in output that has since turned out to be harmless.
 void TrialLog::judge_again() {
-  const std::size_t changed = std::erase_if(unresolved_, [&](const Unresolved& earlier) {
+  const std::size_t changed = std::erase_if(unresolved_, [&](const Kept& earlier) {
     const auto entry = std::ranges::find_if(entries_, [&](const LoggedTrial& trial) {
       return trial.verdict == Verdict::unresolved && trial.mix == earlier.mix && trial.stage == earlier.stage;
     });

@@ -75,8 +75,8 @@ class TrialLog {
   Tally tally(const Stage& stage, const std::string& mix) const;
 
  private:
-  // An unresolved trial of this command, kept whole so that it can be judged again.
-  struct Unresolved {
+  // A trial of this command, kept whole so that it can be judged again.
+  struct Kept {
     Stage stage;
     std::string mix;
     Trial trial;
@@ -84,7 +84,9 @@ class TrialLog {
   };
 
   void add(const Stage& stage, const Question& question, const JudgedTrial& judged);
+  void keep(Kept trial, Verdict verdict);
   void judge_again();
+  void strike_out_other_failures();
   search::Problem resumed(const Stage& stage, search::Problem problem) const;
   search::Oracle oracle(const Stage& stage, const QuestionFor& question_for);
 
@@ -93,7 +95,8 @@ class TrialLog {
   LogWriter writer_;
   Stage failing_stage_;
   std::string failing_mix_;
-  std::vector<Unresolved> unresolved_;
+  std::vector<Kept> unresolved_;
+  std::vector<Kept> failed_;  // one for each mix
   std::optional<std::string> good_stdout_;
   bool has_changed_ = false;
   Stopwatch clock_;

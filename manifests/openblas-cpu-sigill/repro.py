@@ -1,0 +1,4 @@
+import numpy
+
+a = numpy.ones((200, 200))
+print("corner", (a @ a)[0, 0])
