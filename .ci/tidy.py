@@ -33,6 +33,8 @@ def passes(unit: dict[str, str], tool: bytes, passed: Path) -> bool:
         return True
     # Warnings are the compiler's business, and clang would add its own to the ones that g++ gives.
     options = [word for word in compiler_options(unit)[1:] if word != "-Werror"]
+    if unit["file"].endswith("/line_diff.cpp"):
+        options.append("-fdelayed-template-parsing")  # dtl 1.20 has a member that nobody calls, and clang refuses
     command = ["clang-tidy", "--quiet", f"--config-file={ROOT}/.clang-tidy", unit["file"], "--", *options]
     result = subprocess.run(command, cwd=unit["directory"], capture_output=True, text=True)
     if result.returncode == 0:

@@ -111,7 +111,7 @@ Package Resolver::source_for(const Json& stop, const Strings& building) {
   source.file = facts.at("file");
   source.sha256 = context_.store.add_file(facts.at("path").get<std::string>());
   for (const Package& same : building.empty() ? earlier_ : Packages{}) {
-    if (key_of(same) != facts.at("key")) continue;
+    if (key_of(same) != facts.at("key").get<std::string>()) continue;
     host_.fetch({same});
     return same;
   }

@@ -92,7 +92,8 @@ void copy_from_guest(const GuestJob& job, const std::string& copy, const fs::pat
   const std::uint64_t most_bytes = job.guest.hardware().disk;
   std::uint64_t written = 0;
   const auto keep = [&](std::string_view bytes) {
-    if ((written += bytes.size()) > most_bytes) throw Error(Fault::environment, "the setup's files are too large");
+    written += bytes.size();
+    if (written > most_bytes) throw Error(Fault::environment, "the setup's files are too large");
     write_all(file.get(), bytes);
   };
   const GuestReply reply = job.guest.run({.script = fmt::format("tar -c -C {} .", copy),

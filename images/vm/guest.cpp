@@ -160,11 +160,12 @@ void Guest::make_disks(const FolderDisk& folders) const {
   fs::create_hard_link(folders.file(), folder_.path() / folders_file);
   // The features are named, since a newer mke2fs would choose some that an older kernel lacks. The seed decides the
   // order in which a folder lists its entries, which must be no difference between two guests.
+  constexpr const char* features =
+      "none,ext_attr,dir_index,filetype,extent,flex_bg,sparse_super,large_file,huge_file,uninit_bg,"
+      "dir_nlink,extra_isize";
   const Reply reply =
-      call({.command = {find_mke2fs(), "-q", "-t", "ext4", "-b", "4096", "-I", "256", "-m", "0", "-O",
-                        "none,ext_attr,dir_index,filetype,extent,flex_bg,sparse_super,large_file,huge_file,uninit_bg,"
-                        "dir_nlink,extra_isize",
-                        "-E", "lazy_itable_init=1,nodiscard,hash_seed=6f1e4f0a-5d0c-4b7e-9a53-726570726f62",
+      call({.command = {find_mke2fs(), "-q", "-t", "ext4", "-b", "4096", "-I", "256", "-m", "0", "-O", features, "-E",
+                        "lazy_itable_init=1,nodiscard,hash_seed=6f1e4f0a-5d0c-4b7e-9a53-726570726f62",
                         folder_.path() / scratch_file, fmt::format("{}k", hardware_.disk / kibibyte)}});
   if (reply.status != 0) {
     throw Error(Fault::machine, "mke2fs cannot make the guest's disk: " + trim(last_lines(reply.err, 3)));

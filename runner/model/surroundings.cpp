@@ -27,7 +27,7 @@ Json read_workdir(const std::string& text) {
   if (std::ranges::any_of(names, [](const std::string& name) { return name.size() > NAME_MAX; })) {
     refuse(fmt::format("Linux allows {} bytes in one name.", NAME_MAX));
   }
-  const std::string path = "/" + join(names, "/");
+  std::string path = "/" + join(names, "/");
   constexpr std::size_t longest = PATH_MAX - NAME_MAX - 16;
   if (path.size() > longest) refuse(fmt::format("Over {} bytes it leaves no room for a file's name.", longest));
   for (const char* folder : {"/proc", "/sys", "/dev", "/.reprobox"}) {
@@ -49,7 +49,7 @@ Json read_clock_value(const std::string& text) {
 }
 
 Json read_dir_order(const std::string& text) {
-  const std::string word = to_lower(text);
+  std::string word = to_lower(text);
   if (word == "sorted" || word == "reversed" || word == kernels_order) return word;
   refuse_value("dir_order", text, "an order", "Write sorted or reversed.");
 }

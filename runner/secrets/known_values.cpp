@@ -107,6 +107,7 @@ void KnownValues::add(const std::string& value, const Label& label) {
 
 void KnownValues::add_anchor(std::string_view bytes, Anchor anchor) {
   may_start_.resize(std::size_t{1} << start_hash_bits);
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it reads a fixed number of bytes
   may_start_[hash_of_start(bytes.data())] = 1;
   anchor_sizes_.insert(bytes.size());
   anchors_.emplace(bytes, anchor);

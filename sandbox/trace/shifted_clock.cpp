@@ -256,9 +256,9 @@ void hide_vdso(pid_t thread, std::uint64_t stack_pointer, std::size_t word) {
   };
   std::uint64_t address = stack_pointer + (word_at(stack_pointer) + 2) * word;
   while (word_at(address) != 0) address += word;
-  for (address += word; const std::uint64_t type = word_at(address); address += 2 * word) {
+  for (address += word; word_at(address) != AT_NULL; address += 2 * word) {
     const std::uint64_t ignored = AT_IGNORE;
-    if (type == AT_SYSINFO_EHDR) write_memory(thread, address, &ignored, word);
+    if (word_at(address) == AT_SYSINFO_EHDR) write_memory(thread, address, &ignored, word);
   }
 }
 

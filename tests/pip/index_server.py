@@ -2,7 +2,8 @@
 
 /simple/ answers in JSON and /html/ in HTML without hashes or dates; /private/ wants a login; /changed/ serves other
 bytes than it promises; /flaky/ breaks off each first download; /local/ links to a file of this machine; /down/ is out
-of order; /apart/ is HTML that offers each wheel's metadata, and no wheel. Each path that is asked for goes to asked.log.
+of order; /apart/ is HTML that offers each wheel's metadata, and no wheel. Each path that is asked for goes to
+asked.log.
 """
 
 import hashlib

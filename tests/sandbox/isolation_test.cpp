@@ -76,7 +76,7 @@ TEST_F(Sandbox, DangerousCallsAreRefused) {
 
 TEST_F(Sandbox, TheFilterHoldsFor32BitCalls) {
   const std::string outside = shell_command({scratch.path() / "root/bin/attempt", "call32", "20"}) + " | grep -qx ok";
-  // NOLINTNEXTLINE(cert-env33-c,concurrency-mt-unsafe): the host must answer, and not the launcher
+  // NOLINTNEXTLINE(bugprone-command-processor): the host must answer, and not the launcher
   if (host_arch() != "amd64" || std::system(outside.c_str()) != 0) GTEST_SKIP() << "no 32-bit x86 calls here";
   EXPECT_EQ(attempt("call32 20"), "ok");      // getpid
   EXPECT_EQ(attempt("call32 288"), "EPERM");  // keyctl

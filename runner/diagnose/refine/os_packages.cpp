@@ -203,7 +203,7 @@ class OsSearch {
           }
           return verdicts;
         });
-    const Strings names = outermost(search::applied(problem, least.deltas));
+    Strings names = outermost(search::applied(problem, least.deltas));
     if (verdict_on(names) != Verdict::fail) return {};
     if (!least.minimal)
       subject_.delta.not_narrowed = "these are the fewest packages that were seen to make the difference";

@@ -53,9 +53,7 @@ void add_distribution(const fs::path& info, const fs::path& project, Listing& li
     listing.has_a_copy = !origin.value(Json::json_pointer("/dir_info/editable"), false);
   } else if (origin.contains("vcs_info")) {
     warn_of_repository(name);
-  } else if (fs::exists(path, absent)) {
-    listing.pip.push_back(name + " @ " + url);
-  } else if (images::pip::is_web_address(url)) {
+  } else if (fs::exists(path, absent) || images::pip::is_web_address(url)) {
     listing.pip.push_back(name + " @ " + url);
   } else {
     listing.pip.push_back(name + "==" + version);

@@ -41,10 +41,10 @@ std::vector<fs::path> numbered_pythons() {
 }
 
 fs::path interpreter_behind(const fs::path& program, const std::string& range) {
-  const images::Reply reply =
-      images::call({.command = {program, "-I", "-S", "-c",
-                                "import os, sys; print('%d.%d.%d' % sys.version_info[:3]); "
-                                "print(os.path.realpath(getattr(sys, '_base_executable', sys.executable)))"}});
+  constexpr const char* probe =
+      "import os, sys; print('%d.%d.%d' % sys.version_info[:3]); "
+      "print(os.path.realpath(getattr(sys, '_base_executable', sys.executable)))";
+  const images::Reply reply = images::call({.command = {program, "-I", "-S", "-c", probe}});
   const Strings lines = split_lines(reply.out);
   const bool suits = reply.status == 0 && lines.size() >= 2 && images::pip::satisfies(lines[0], ">=3.6") &&
                      images::pip::satisfies(lines[0], range);

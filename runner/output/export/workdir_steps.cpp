@@ -13,10 +13,10 @@ std::string workdir_steps(const Environment& environment) {
     throw Error(Fault::input, fmt::format("a Dockerfile cannot name the folder {}", printable_line(workdir)),
                 "It has a control character, or is not UTF-8. `reprobox pack` can carry it.");
   }
-  const Json move{"/bin/sh", "-ec",
-                  "mv /work /.work; mkdir -p \"$1\"; cp -a /.work/. \"$1\"; rm -rf /.work; "
-                  "[ -e /work ] || ln -s \"$0\" /work",
-                  workdir, real};
+  constexpr const char* script =
+      "mv /work /.work; mkdir -p \"$1\"; cp -a /.work/. \"$1\"; rm -rf /.work; "
+      "[ -e /work ] || ln -s \"$0\" /work";
+  const Json move{"/bin/sh", "-ec", script, workdir, real};
   const std::string quoted = replace_all(replace_all(replace_all(workdir, "\\", "\\\\"), "\"", "\\\""), "$", "\\$");
   const std::string pwd = real == workdir ? "" : fmt::format("ENV PWD=\"{}\"\n", quoted);
   return fmt::format("RUN {}\nWORKDIR \"{}\"\n{}", json_text(move), quoted, pwd);

@@ -114,7 +114,7 @@ class RecordRedaction {
 
   bool differs_from_own(const DeltaId& entry_id, const Json& value) const {
     const auto own = own_.find(entry_id);
-    return own != own_.end() && !own->second.is_null() && own->second != "" && own->second != value;
+    return own != own_.end() && !own->second.is_null() && own->second != Json("") && own->second != value;
   }
 
   std::string variable(const DeltaId& entry_id, const std::string& value) {

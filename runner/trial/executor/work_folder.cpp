@@ -74,14 +74,15 @@ bool WorkFolder::is_in_place(const fs::path& path, const Json& file) {
   const fs::file_status status = fs::symlink_status(path, unreadable);
   if (file.is_null()) return !fs::exists(status);
   if (file.contains("folder")) return fs::is_directory(status);
-  if (file.contains("link")) return fs::is_symlink(status) && fs::read_symlink(path).native() == file.at("link");
+  if (file.contains("link"))
+    return fs::is_symlink(status) && fs::read_symlink(path).native() == value_text(file.at("link"));
   if (!fs::is_regular_file(status) || !file.contains("sha256")) return false;
   const bool is_program = (status.permissions() & fs::perms::owner_exec) != fs::perms::none;
   if (is_program != value_text(file.at("mode")).starts_with('7')) return false;
   const std::scoped_lock lock(mutex_);
   std::string& hash = hashes_[file_state(path)];
   if (hash.empty()) hash = sha256_of_file(path);
-  return hash == file.at("sha256");
+  return hash == value_text(file.at("sha256"));
 }
 
 }  // namespace reprobox
