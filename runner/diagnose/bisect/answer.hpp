@@ -58,8 +58,8 @@ void note_shared_files(const Search& search, const Answer& answer, images::Build
 void note_paths(const Search& search, const Answer& answer, const Trial& bad);
 
 // Traces each cause, and compares the first with the good side for the mechanism. False if a cause turns out to give
-// another crash than the bad side. Unless `always`, variables that hold a mere number are not compared: that costs two
-// trials, and such a value names no file or library.
-bool trace_causes(const Search& search, const Answer& answer, bool always);
+// another crash than the bad side. The comparison costs two trials, so unless `always` it is left out where it has
+// nothing to add, as for a variable that holds a mere number.
+bool trace_causes(const Search& search, const Answer& answer, const Failure& failure, bool always);
 
 }  // namespace reprobox

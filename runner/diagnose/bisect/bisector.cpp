@@ -128,7 +128,8 @@ class Bisector {
       narrowing.narrow(answer->causes[number], number, log_, [&] { note_causes(*answer); });
     }
     bisection_.ruled_out_items = narrowing.ruled_out_items();
-    if (record_.failure->phase == Phase::script && !trace_causes(search, *answer, choices_.always_explains))
+    if (record_.failure->phase == Phase::script &&
+        !trace_causes(search, *answer, *record_.failure, choices_.always_explains))
       return false;
     note_paths(search, *answer, own_trial(record_.manifest, record_.lock));
     if (can_place_files) note_shared_files(search, *answer, resources_.builder());

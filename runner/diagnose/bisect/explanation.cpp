@@ -16,6 +16,17 @@ bool holds_a_mere_number(const Cause::Member& member) {
   return delta.id.kind() == DeltaKind::env && !delta.bad.is_null() && mere(delta.good) && mere(delta.bad);
 }
 
+bool is_another_release(const Cause::Member& member) {
+  return member.delta.id.kind() == DeltaKind::pip && !member.delta.good.is_null() && !member.delta.bad.is_null();
+}
+
+// An exception from another release says more than a list of the files in which two releases differ.
+bool is_worth_two_traces(const Cause& cause, const Failure& failure) {
+  const bool is_exception = !failure.type.empty() && !failure.signal;
+  return !std::ranges::all_of(cause.members, holds_a_mere_number) &&
+         !(is_exception && std::ranges::all_of(cause.members, is_another_release));
+}
+
 bool is_workdir(const Cause::Member& member) { return member.delta.id == workdir_id; }
 
 // These change a great many files at once, most of them to no effect.
@@ -96,7 +107,7 @@ void note_paths(const Search& search, const Answer& answer, const Trial& bad) {
   for (std::string& line : lines) line = with_folder_replaced(line, real_workdir_of(cause.alone), real_workdir_of(bad));
 }
 
-bool trace_causes(const Search& search, const Answer& answer, bool always) {
+bool trace_causes(const Search& search, const Answer& answer, const Failure& failure, bool always) {
   Judge& judge = search.log.judge();
   std::optional<sandbox::Outcome> first;
   std::optional<sandbox::Outcome> good;
@@ -104,7 +115,7 @@ bool trace_causes(const Search& search, const Answer& answer, bool always) {
   const bool traces_both_at_once = judge.runner().width() > 1 && !search.bisection.flaky;
   for (const Cause& cause : answer.causes) {
     const bool compares = &cause == answer.causes.data() && std::ranges::none_of(cause.members, is_workdir) &&
-                          (always || !std::ranges::all_of(cause.members, holds_a_mere_number));
+                          (always || is_worth_two_traces(cause, failure));
     if (!compares && !judge.knows_crash()) continue;
     std::vector<Trial> trials{cause.alone};
     if (compares && traces_both_at_once) trials.push_back(answer.good);

@@ -69,8 +69,21 @@ sandbox::Mount ByteCode::mount_for_notes() {
   return {fs::canonical(notes_folder()), std::string(images::venv_prefix) + "-notes", true};
 }
 
+void ByteCode::note(const std::string& compiled) {
+  static const RE2 form(R"((lib/(?:\w[\w.-]*/)+)__pycache__/(\w+)\.[a-z]+-?\d+\.pyc)");
+  if (std::string folder, name; RE2::FullMatch(compiled, form, &folder, &name))
+    modules_[folder + name + ".py"] = compiled;
+}
+
+// What an earlier command imported serves this one's first trial.
+void ByteCode::note_compiled_earlier(const fs::path& kept) {
+  if (!listed_.insert(kept).second) return;
+  std::error_code absent;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(kept, absent))
+    note(entry.path().native().substr(kept.native().size() + 1));
+}
+
 void ByteCode::read_notes() {
-  static const RE2 compiled(R"((lib/(?:\w[\w.-]*/)+)__pycache__/(\w+)\.[a-z]+-?\d+\.pyc)");
   // Moved out of the trials' reach first, since one may have made it a link or a pipe.
   const TemporaryFolder taken = store_.scratch();
   const fs::path file = taken.path() / "imported";
@@ -79,16 +92,15 @@ void ByteCode::read_notes() {
   if (!fs::is_regular_file(fs::symlink_status(file))) return;
   std::ifstream notes(file);
   std::array<char, 1024> line{};
-  for (std::size_t count = 0; count < most_noted_lines && notes.getline(line.data(), line.size()); ++count) {
-    if (std::string folder, name; RE2::FullMatch(line.data(), compiled, &folder, &name))
-      modules_[folder + name + ".py"] = line.data();
-  }
+  for (std::size_t count = 0; count < most_noted_lines && notes.getline(line.data(), line.size()); ++count)
+    note(line.data());
 }
 
 void ByteCode::add_to(const fs::path& joined, const Strings& layers, std::set<std::string>& done) {
   const std::scoped_lock lock(mutex_);
   read_notes();
   const fs::path cache = store_.client_cache("byte-code");
+  for (const fs::path layer : layers) note_compiled_earlier(cache / layer.filename());
   std::vector<Strings> jobs;
   std::map<fs::path, fs::path> links;
   std::error_code absent;

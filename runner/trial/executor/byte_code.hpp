@@ -28,11 +28,14 @@ class ByteCode {
 
  private:
   const fs::path& notes_folder();
+  void note(const std::string& compiled);
   void read_notes();
+  void note_compiled_earlier(const fs::path& kept);
 
   images::Store& store_;
   std::mutex mutex_;
   std::optional<TemporaryFolder> notes_;
+  std::set<fs::path> listed_;                   // the layers' folders of byte code whose modules are noted
   std::map<std::string, std::string> modules_;  // each source's path in the environment, and that of its byte code
 };
 
