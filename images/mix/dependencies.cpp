@@ -24,10 +24,25 @@ class Dependencies::Probe {
       try_neighbours(*package, sides_.bad_, sides_.good_);
       for (const std::size_t change : made) set(change, false);
     }
+    for (std::size_t index = 0; index < changes_.size(); ++index) tie_split_packages(index);
     return std::move(edges_);
   }
 
  private:
+  // A release may move its files into a new package of a like name, on which it then depends. Beside the old release,
+  // that one would be overwritten, and no metadata says so.
+  void tie_split_packages(std::size_t index) {
+    const Change& whole = changes_[index];
+    if (!whole.swaps_version()) return;
+    for (const std::size_t other : edges_[index]) {
+      const Change& part = changes_[other];
+      if (part.good.installed() != nullptr || part.bad.installed() == nullptr) continue;
+      const bool is_named_alike = contains(part.name, whole.name) || contains(whole.name, part.name);
+      if (is_named_alike && part.bad.installed()->version == whole.bad.installed()->version)
+        edges_[other].insert(index);
+    }
+  }
+
   void set(std::size_t index, bool made) {
     made_[index] = made;
     const Change& change = changes_[index];

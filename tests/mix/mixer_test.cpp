@@ -32,6 +32,14 @@ TEST_F(Mixing, AChangeNeedsWhatItDependsOnAndARemovalNeedsItsUsersGone) {
   EXPECT_THAT(error.what(), HasSubstr("lib 2 cannot be installed with new"));
 }
 
+TEST_F(Mixing, APackageThatWasSplitOffNeverStandsBesideTheOldWhole) {
+  PackageMixer mixer(builder, side_of({paper("app", "1", {"lib-ng"}), paper("lib-ng", "12")}),
+                     side_of({paper("app", "2", {"lib >=13"}), paper("lib", "14"), paper("lib-ng", "14", {"lib 14"})}));
+  ASSERT_EQ(mixer.deltas().size(), 2U);
+  EXPECT_THAT(described(mixer)[0], testing::StartsWith("conda:app 1>2 needs conda:lib"));
+  EXPECT_THAT(described(mixer)[1], HasSubstr(" with conda:lib"));
+}
+
 TEST_F(Mixing, AConstraintBindsOnlyWhatIsInstalled) {
   Package strict = paper("strict", "1");
   strict.details = {{"constrains", {"lib <2"}}};

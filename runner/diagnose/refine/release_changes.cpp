@@ -140,8 +140,7 @@ class ReleaseChanges final : public Refiner {
     ChangedFiles changed(files, tools_.paths);
     changed.refine(within, stage, log);
     if (!changed.found()) {
-      if (!log.is_stopped())
-        delta.not_narrowed = "the failure does not go when the files of the last good release are put back";
+      if (!log.is_stopped()) delta.not_narrowed = "no mix of the two releases' files was seen to pass";
       return;
     }
     const search::Indices& members = changed.found()->members;

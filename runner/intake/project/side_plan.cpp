@@ -132,7 +132,7 @@ std::string side_in_words(const SidePlan& side) {
     words += fmt::format(", with the packages of {}", choice.listed_in);
   } else {
     words += fmt::format(", with {} resolved as of {}",
-                         side.description.files.empty() ? "--with" : listed(side.description.files),
+                         side.description.files.empty() ? "any packages of --with" : listed(side.description.files),
                          choice.day.empty() ? "today" : choice.day);
   }
   return words + (side.interpreter.empty() ? ", from conda" : ", on Python " + version_of_python(side.interpreter));
