@@ -1,5 +1,6 @@
 #include "runner/trial/executor/byte_code.hpp"
 
+#include <fmt/core.h>
 #include <re2/re2.h>
 
 #include <algorithm>
