@@ -12,7 +12,6 @@
 
 #include "sandbox/base/error.hpp"
 #include "sandbox/confine/entries.hpp"
-#include "sandbox/confine/host.hpp"
 #include "sandbox/spec/spec.hpp"
 
 namespace reprobox::sandbox {
@@ -37,6 +36,8 @@ void restrict_each_mount(const fs::path& mounted, std::uint64_t attributes) {
 }
 
 }  // namespace
+
+bool has_mount_setattr() { return ::mount_setattr(-1, "", 0, nullptr, 0) == 0 || errno != ENOSYS; }
 
 std::map<fs::path, std::string> host_mounts() {
   const std::unique_ptr<FILE, int (*)(FILE*)> table(::setmntent("/proc/self/mounts", "re"), ::endmntent);
@@ -67,7 +68,7 @@ void bind_tree(const fs::path& source, const fs::path& target, std::uint64_t att
 }
 
 void restrict_tree(const fs::path& mounted, std::uint64_t attributes) {
-  if (!kernel_at_least(5, 12)) return restrict_each_mount(mounted, attributes);
+  if (!has_mount_setattr()) return restrict_each_mount(mounted, attributes);
   mount_attr change{.attr_set = attributes};
   check(::mount_setattr(AT_FDCWD, mounted.c_str(), AT_RECURSIVE, &change, sizeof change), "restrict the mount of {}",
         mounted.native());

@@ -44,4 +44,7 @@ void mount_overlay(const std::string& target, const std::vector<fs::path>& lower
 // Makes `folder` the root, and lets go of the old one.
 void pivot_into(const fs::path& folder);
 
+// It came with Linux 5.12, but a kernel's version says nothing of backports.
+bool has_mount_setattr();
+
 }  // namespace reprobox::sandbox

@@ -49,7 +49,7 @@ Root::Root(const Blank& blank) : real_root_(is_real_root()) {
   ::umask(0);
   const auto first_mounts = [&] {
     // A guest's own root has made the mounts that an older kernel refuses to a user namespace.
-    if (!blank.in_guest && !kernel_at_least(5, 12)) throw Error(Fault::machine, "this kernel is too old");
+    if (!blank.in_guest && !has_mount_setattr()) throw Error(Fault::machine, "this kernel is too old");
     mount_memory(scratch_point, blank.disk, 0755);
     check(::chdir(scratch_point), "enter the scratch space");
     make_dev(blank);

@@ -210,16 +210,19 @@ TEST_F(Bundles, WithAnEntryThatDoesNotBelongAreRefused) {
 }
 
 TEST_F(Bundles, ThatDeclareMoreThanTheLimitAreRefusedUnread) {
+  // With room for the header alone, closing cannot write all that it declares.
+  std::string header(512, '\0');
+  std::size_t used = 0;
   const ArchiveHandle tar(archive_write_new(), archive_write_free);
   archive_write_set_format_gnutar(tar.get());
   archive_write_set_bytes_per_block(tar.get(), 0);
-  archive_write_open_filename(tar.get(), file.c_str());
+  archive_write_open_memory(tar.get(), header.data(), header.size(), &used);
   const std::unique_ptr<archive_entry, void (*)(archive_entry*)> entry(archive_entry_new(), archive_entry_free);
   archive_entry_set_pathname(entry.get(), "huge");
   archive_entry_set_mode(entry.get(), AE_IFREG | 0644);
   archive_entry_set_size(entry.get(), most_unpacked_bytes + 1);
   archive_write_header(tar.get(), entry.get());
-  archive_write_fail(tar.get());  // closing would write all of it
+  write_file(file, header);
   expect_refused("more than the limit of 32");
 }
 
