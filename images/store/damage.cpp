@@ -61,8 +61,8 @@ void remember_outline(Store& store, const fs::path& draft, const fs::path& layer
 bool is_whole_layer(const Store& store, const fs::path& layer) {
   struct stat status {};
   if (::stat(layer.c_str(), &status) != 0 || !S_ISDIR(status.st_mode)) return false;
-  if (is_since_boot(status.st_mtime)) return true;
-  // The cut may have taken the outline too.
+  // Without its outline, as after an `rm -rf` of the store that was stopped, no damage to it could be noticed.
+  if (is_since_boot(status.st_mtime)) return store.has_answer(outline_question(layer));
   const std::optional<Json> outline = store.recall(outline_question(layer));
   if (!outline || *outline != outline_of(layer)) return false;
   mark_as_whole(layer);

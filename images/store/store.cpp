@@ -133,6 +133,8 @@ fs::path Store::layer(const Json& recipe, const std::function<void(const fs::pat
   return path;
 }
 
+bool Store::has_answer(const Json& question) const { return ::access(answer_path(question).c_str(), F_OK) == 0; }
+
 std::optional<Json> Store::recall(const Json& question, std::optional<Seconds> max_age) const {
   const fs::path path = answer_path(question);
   std::error_code missing;

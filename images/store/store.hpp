@@ -53,6 +53,7 @@ class Store {
   bool has_layer(const Json& recipe) const;
 
   // Answers that are slow to get, such as a resolution. They may vanish at any time.
+  bool has_answer(const Json& question) const;
   std::optional<Json> recall(const Json& question, std::optional<Seconds> max_age = std::nullopt) const;
   void remember(const Json& question, const Json& answer, Durability durability = Durability::cache);
 

@@ -100,6 +100,7 @@ class ManualCommands : public ProgramTest {
   // Cuts what would take hours or need a cluster. Their own tests cover those.
   static std::string affordable(std::string line) {
     RE2::Replace(&line, R"(--repeat \d+ --on slurm -j \d+)", "--repeat 2");
+    RE2::Replace(&line, R"(^salloc .*(reprobox .*) --on slurm)", R"(\1)");
     RE2::Replace(&line, R"(^git bisect run )", "");
     RE2::Replace(&line, R"(^pip freeze)", "cat pip.txt");
     if (line.starts_with("reprobox explore") && !contains(line, "--only")) line += " --only loader";

@@ -149,7 +149,8 @@ TEST_F(OnSlurm, AKilledCommandLeavesNoJobAndTheNextRemovesItsFolder) {
   EXPECT_FALSE(fs::is_empty(at("shared")));
 
   write_manifest("true");
-  EXPECT_EQ(images::call(reprobox("run --on slurm -j 1")).status, 0);
+  const images::Reply next = images::call(reprobox("run --on slurm -j 1"));
+  EXPECT_EQ(next.status, 0) << next.out << next.err;
   expect_nothing_left();
 }
 

@@ -68,6 +68,16 @@ TEST(SlurmNodeFolder, IsEmptiedByTheLastToLeave) {
   EXPECT_FALSE(fs::exists(file));
 }
 
+TEST(SlurmNodeFolder, TakesAwayWhatAWorkerLeftThatWasKilledWhileLeaving) {
+  const TemporaryFolder disk;
+  std::optional<NodeFolder> folder(disk.path());
+  const fs::path own = folder->store().parent_path();
+  write_file(own / "gone/layers/half", "");
+  write_file(folder->store() / "layer", "");
+  folder.reset();
+  EXPECT_TRUE(fs::is_empty(own));
+}
+
 TEST(SlurmNodeFolder, RefusesAPlantedLink) {
   const TemporaryFolder disk;
   fs::create_directory_symlink(".", disk.path() / fmt::format("reprobox-{}", ::geteuid()));

@@ -115,6 +115,13 @@ TEST_F(StoreTest, ALayerFromBeforeAPowerCutIsUsedOnlyIfItIsWhole) {
   EXPECT_EQ(builds, 2);
 }
 
+TEST_F(StoreTest, ALayerIsMadeAgainAfterARemovalOfTheStoreThatWasStopped) {
+  const auto make = [](const fs::path& folder) { write_file(folder / "usr/file", "whole"); };
+  store.layer("recipe", make);
+  tests::shell(home.path(), "rm -r answers layers/*/usr/file");
+  EXPECT_EQ(read_file(store.layer("recipe", make) / "usr/file"), "whole");
+}
+
 TEST_F(StoreTest, AnEntryOfTheWrongKindIsReplaced) {
   const auto make = [](const fs::path& folder) { write_file(folder / "file", "whole"); };
   store.layer("recipe", make);

@@ -27,7 +27,11 @@ NodeFolder::~NodeFolder() {
   ::flock(presence_.get(), LOCK_UN);
   if (::flock(presence_.get(), LOCK_EX | LOCK_NB) != 0) return;
   try {
-    remove_tree(store());
+    // Slurm may kill a worker while it leaves, and the next one must not find half a store.
+    const fs::path gone = path_ / "gone";
+    remove_tree(gone);
+    if (fs::exists(store())) fs::rename(store(), gone);
+    remove_tree(gone);
   } catch (const std::exception& error) {
     progress::warn(error.what());
   }
