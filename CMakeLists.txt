@@ -50,7 +50,7 @@ endif()
 
 include(sandbox/base/modules.cmake)
 reprobox_add_modules(sandbox images runner)
-if(CMAKE_UNITY_BUILD AND NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
+if(CMAKE_UNITY_BUILD)
   reprobox_join_modules()
 endif()
 if(BUILD_TESTING)

@@ -1,4 +1,4 @@
-# Most of the compiler's time goes to headers and templates that every folder needs again. So a release build compiles
+# Most of the compiler's time goes to headers and templates that every folder needs again. So a unity build compiles
 # several layers as one file. Each module stays a target, with its checks and the sources that must stay apart.
 
 # The layers that each file holds. The files are about equal in size.

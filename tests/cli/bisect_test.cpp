@@ -201,6 +201,14 @@ TEST_F(BisectCommand, AStoppedSearchGoesOnFromItsRecord) {
   EXPECT_EQ(trials, in_one_go);
 }
 
+TEST_F(BisectCommand, ASlowPassBesideAQuickFailureGetsFewConfirmations) {
+  const std::string manifest = "env: {A: 1}\nscript: test -z \"$A\" && sleep ";
+  const std::size_t unconfirmed = bisect(manifest + "0", {"--confirm", "0"})["bisect"]["trials"];
+  const Json record = bisect(manifest + "1");
+  EXPECT_EQ(cause_ids(record), Causes{{"env:A"}});
+  EXPECT_LE(record["bisect"]["trials"], unconfirmed + 4);
+}
+
 TEST_F(BisectCommand, AKilledSearchKeepsItsTrials) {
   for (const std::string signal : {"INT", "KILL"}) {
     const std::string name = folder().filename().native() + signal;

@@ -19,11 +19,17 @@ bool same_deltas(const Deltas& some, const Deltas& others) {
   return std::ranges::equal(some, others, {}, &Delta::id, &Delta::id);
 }
 
-std::size_t runs_that_fit(const Record& record) {
+// About half of these runs pass, and a pass may take far longer than a failure that comes at the start.
+std::size_t runs_that_fit(const Record& record, const std::vector<LoggedTrial>& trials) {
   constexpr Seconds time{2};
   constexpr double most = 12;
   if (record.manifest.expect.slower) return 0;  // each verdict rests on several runs already
-  return static_cast<std::size_t>(std::min(most, time / std::max(record.outcome->duration, Seconds(1e-3))));
+  std::optional<Seconds> quickest_pass;
+  for (const LoggedTrial& trial : trials) {
+    if (trial.verdict == Verdict::pass) quickest_pass = std::min(trial.seconds, quickest_pass.value_or(trial.seconds));
+  }
+  const Seconds mean = (record.outcome->duration + quickest_pass.value_or(record.outcome->duration)) / 2;
+  return static_cast<std::size_t>(std::min(most, time / std::max(mean, Seconds(1e-3))));
 }
 
 // A walk over a build tool's releases can take long, and the package to take back is what the user waits for.
@@ -56,7 +62,6 @@ class Bisector {
     for (const Delta& delta : sides_.deltas()) problem_.priors.push_back(prior_of(delta, implicated_, output));
     problem_.needs = sides_.needs();
     problem_.by_rate = choices.by_rate;
-    if (record.outcome) problem_.confirm = choices.confirm.value_or(runs_that_fit(record));
   }
 
   void run(const Bisection* earlier) {
@@ -167,7 +172,14 @@ class Bisector {
     if (is_of_a_project() && !choices_.by_rate &&
         log_.passes({}, sides_.question(Mix(sides_.deltas().size()))) == false)
       return {Status::baseline_fails, "the good side does not pass"};
-    return log_.search(search::find_causes, {}, problem_, [this](const Mix& mix) { return sides_.question(mix); });
+    const auto question_for = [this](const Mix& mix) { return sides_.question(mix); };
+    problem_.confirm = choices_.confirm.value_or(0);
+    search::Result result = log_.search(search::find_causes, {}, problem_, question_for);
+    if (choices_.confirm || choices_.by_rate) return result;
+    // Only now is it known how long a pass takes. The search goes on from its log.
+    problem_.confirm = runs_that_fit(record_, log_.entries({}));
+    if (result.status != Status::found || problem_.confirm == 0) return result;
+    return log_.search(search::find_causes, {}, problem_, question_for);
   }
 
   // Trials that run side by side may take each other's port, lock or memory. If the good side passes by itself, the
