@@ -116,7 +116,8 @@ def tcmalloc(bench: Bench) -> Row:
     variables = dict(sorted([*list(variables.items())[:99], ("LD_PRELOAD", "libtcmalloc.so.4")]))
     manifest = bench.write("manifest.yaml", **{**example, "env": variables})
     bench.record("run", manifest, status=1)
-    found = bench.record("run", manifest, status=1)["bisect"]
+    # The time includes the extra confirmations. The count of trials does not, since picire confirms nothing.
+    found = bench.record("run", manifest, "--confirm", "0", status=1)["bisect"]
     assert [delta["id"] for cause in found["causes"] for delta in cause] == ["env:LD_PRELOAD"], found
 
     listing, test, tally, out = (bench.scratch / name for name in ("variables", "test.sh", "tally", "out"))
