@@ -40,7 +40,7 @@ if(REPROBOX_SANITIZE)
   add_link_options(-fsanitize=${REPROBOX_SANITIZE})
   if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
     # These counters cost little, and let the same objects serve libFuzzer.
-    add_compile_options(-fsanitize-coverage=inline-8bit-counters,pc-table)
+    add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fsanitize-coverage=inline-8bit-counters,pc-table>")
   endif()
 else()
   # Users start reprobox from the very shell whose LD_PRELOAD is the bug. A static program ignores it.
