@@ -1,7 +1,6 @@
 #include "images/pip/git_checkout.hpp"
 
 #include <fmt/core.h>
-
 #include <re2/re2.h>
 
 #include <algorithm>

@@ -68,10 +68,10 @@ void bind_tree(const fs::path& source, const fs::path& target, std::uint64_t att
 }
 
 void restrict_tree(const fs::path& mounted, std::uint64_t attributes) {
-  if (!has_mount_setattr()) return restrict_each_mount(mounted, attributes);
   mount_attr change{.attr_set = attributes};
-  check(::mount_setattr(AT_FDCWD, mounted.c_str(), AT_RECURSIVE, &change, sizeof change), "restrict the mount of {}",
-        mounted.native());
+  const int result = ::mount_setattr(AT_FDCWD, mounted.c_str(), AT_RECURSIVE, &change, sizeof change);
+  if (result < 0 && errno == ENOSYS) return restrict_each_mount(mounted, attributes);
+  check(result, "restrict the mount of {}", mounted.native());
 }
 
 void move_tree(const fs::path& source, const fs::path& target) {

@@ -1,6 +1,7 @@
 #include "sandbox/confine/remedies.hpp"
 
 #include "sandbox/confine/host.hpp"
+#include "sandbox/confine/mounts.hpp"
 
 namespace reprobox::sandbox {
 namespace {
@@ -15,7 +16,7 @@ constexpr const char* old_kernel_remedy =
 
 std::string namespace_remedy(const Error& refusal) {
   const int error = refusal.error_number();
-  if (!kernel_at_least(5, 12)) return old_kernel_remedy;
+  if (!has_mount_setattr()) return old_kernel_remedy;
   const std::string or_a_vm = " Or add `--in vm`, which runs a manifest in a virtual machine.";
   if (error == ENOSPC || error == EUSERS) {
     return "This host allows no more namespaces. Raise the user.max_*_namespaces settings, for example with "
@@ -40,7 +41,7 @@ std::string namespace_remedy(const Error& refusal) {
 }
 
 std::string overlay_remedy(const fs::path& layer) {
-  if (!kernel_at_least(5, 12)) return old_kernel_remedy;
+  if (!has_mount_setattr()) return old_kernel_remedy;
   const std::string unfit = unfit_file_system(layer);
   if (unfit.empty()) {
     return "Load overlayfs with `sudo modprobe overlay`, and set REPROBOX_HOME to a folder on a local ext4, XFS or "
