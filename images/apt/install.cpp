@@ -16,9 +16,11 @@ namespace {
 constexpr std::string_view debs_inside = "/run/reprobox-debs";
 
 // Essential packages use each other without saying so. These few must be ready before the rest, whatever they declare.
+// Their scripts leave init alone in a chroot, so they are told that this is one. Else libc6 waits for init to restart.
 constexpr std::string_view base_script = R"(
+PATH=$PWD/bin:$PATH
 dpkg="dpkg --force-unsafe-io --force-depends --log=/dev/null"
-[ ! -e base-passwd.deb ] || { $dpkg --install base-passwd.deb; set -- $(ls | grep -vx base-passwd.deb); }
+[ ! -e base-passwd.deb ] || { $dpkg --install base-passwd.deb; set -- $(ls *.deb | grep -vx base-passwd.deb); }
 $dpkg --unpack "$@"
 for name in mawk base-files; do [ ! -e $name.deb ] || $dpkg --configure $name; done
 dpkg --force-unsafe-io --force-confnew --log=/dev/null --configure --pending
@@ -101,6 +103,8 @@ void install_base(const Packages& packages, const DebianRelease& release, const 
   const progress::Step step("Building " + release.os());
   const TemporaryFolder debs = context.store.scratch();
   stage_debs(packages, context.store, debs.path());
+  fs::create_directory(debs.path() / "bin");
+  write_file(debs.path() / "bin/ischroot", "#!/bin/sh\n", 0755, Durability::cache);
 
   // dpkg cannot run until its own files are there, so all are unpacked once without it.
   if (release.has_merged_usr()) merge_usr(layer, image.arch);

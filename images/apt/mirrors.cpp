@@ -118,10 +118,15 @@ std::string Mirrors::url_of(const std::string& file) const {
   return (file.starts_with("pool/updates/") && !security_now().empty() ? security_now() : main_now()) + '/' + file;
 }
 
+// The options keep apt from reading this machine's own package lists, which can take a second.
 Strings list_sources_command() {
   return {"apt-get",
           "indextargets",
           "--no-release-info",
+          "-oDir::State::lists=/nonexistent",
+          "-oDir::State::status=/dev/null",
+          "-oDir::Cache::pkgcache=",
+          "-oDir::Cache::srcpkgcache=",
           "--format",
           "$(RELEASE) $(ARCHITECTURE) $(REPO_URI)",
           "Identifier: Packages"};

@@ -124,7 +124,12 @@ struct Builder::State {
     pins.root = recent<Packages>({"root", 1, pins.os, pins.arch}, [&] { return roots.resolve(pins.os, pins.arch); });
     const auto add = [&](const std::string& name, const Request& asked) {
       pins.packages.erase(name);
-      Packages packages = builder.manager(name).resolve(asked, builder.beneath(name, pins));
+      const auto find = [&] { return builder.manager(name).resolve(asked, builder.beneath(name, pins)); };
+      // Both sides and the fix mostly ask the same of apt.
+      Packages packages =
+          name == "apt" && is_made_of_debs(pins)
+              ? recent<Packages>({"apt", 1, pins.os, pins.arch, digest_of(pins.root), asked.specs.at(name)}, find)
+              : find();
       if (!packages.empty()) pins.packages[name] = std::move(packages);
     };
     for (const std::string& name : manager_names()) {
