@@ -1,5 +1,7 @@
 #include "runner/model/priors.hpp"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <array>
 
@@ -21,13 +23,30 @@ double kind_prior(const DeltaId& id) {
   return row_of(id.kind()).prior * (id.kind() == DeltaKind::env ? variable_prior(id.name()) : 1);
 }
 
+// A version's leading numbers up to the first that is not 0. Empty if it starts with a year, or with no number.
+std::string series_of(const std::string& version) {
+  static const RE2 form(R"((?:\d+[:!])?v?((?:0\.)*\d{1,3})(?:[^\d:!].*)?)");
+  std::string series;
+  return RE2::FullMatch(version, form, &series) ? series : "";
+}
+
 }  // namespace
 
-double prior_of(const Delta& delta, const DeltaIds& implicated, std::string_view output) {
-  const auto is_implicated = [&](const DeltaId& id) { return holds(implicated, id); };
-  if (is_implicated(delta.id) || std::ranges::any_of(delta.with, is_implicated)) return 100;
+double prior_of(const Delta& delta, const Clues& clues) {
+  const auto is_among = [&](const DeltaIds& ids) {
+    return holds(ids, delta.id) || std::ranges::any_of(delta.with, [&](const DeltaId& id) { return holds(ids, id); });
+  };
+  if (is_among(clues.implicated)) return 100;
+  const bool is_package = delta.id.is_package();
   const std::string name = delta.id.name();
-  return kind_prior(delta.id) * (name.size() > 3 && contains(output, name) ? 5 : 1);
+  const bool is_named = name.size() > 3 && contains(is_package ? to_lower(clues.output) : clues.output, name);
+  const bool may_break = is_package && delta.good.is_string() && delta.bad.is_string() &&
+                         is_breaking_step(value_text(delta.good), value_text(delta.bad));
+  return kind_prior(delta.id) * (is_named ? 5 : 1) * (is_among(clues.called) ? 3 : 1) * (may_break ? 3 : 1);
+}
+
+bool is_breaking_step(const std::string& version, const std::string& other) {
+  return series_of(version) != series_of(other);
 }
 
 }  // namespace reprobox

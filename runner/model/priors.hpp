@@ -5,7 +5,16 @@
 
 namespace reprobox {
 
-// `implicated` holds the ids of the packages in the backtrace, and `output` is what the failing run printed.
-double prior_of(const Delta& delta, const DeltaIds& implicated, std::string_view output);
+// What the failing run points to.
+struct Clues {
+  DeltaIds implicated;  // the packages in the backtrace
+  DeltaIds called;      // those that they depend on, and so may have called in a way that no longer works
+  std::string output;
+};
+
+double prior_of(const Delta& delta, const Clues& clues);
+
+// Whether the numbers of two releases admit that one may break the other's users: 1.9 and 2.0, or 0.27 and 0.28.
+bool is_breaking_step(const std::string& version, const std::string& other);
 
 }  // namespace reprobox

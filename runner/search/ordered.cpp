@@ -1,6 +1,7 @@
 // A binary search that keeps a tally only for the positions that were run. Those split the range into gaps of untried
 // positions. Each round runs the middle of the largest gap between the last pass and the first failure, so it jumps
-// over an unresolved stretch instead of stepping through it.
+// over an unresolved stretch instead of stepping through it. Where some positions are likelier than the rest, it halves
+// those first, and then tries the position just before the first of them that fails.
 //
 // With a flaky failure, a pass clears nothing for certain. Each position then has a weight, the chance of the passes
 // seen at or after it if it were the first bad one, and a round splits the total weight. Once the first failing
@@ -9,6 +10,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <map>
 #include <utility>
 
@@ -69,7 +71,7 @@ class OrderedSearch {
 
   Indices next_round() const {
     const std::vector<Gap> gaps = open_gaps();
-    if (!flaky_) return gaps.empty() ? repeat_last_good() : split_largest(gaps);
+    if (!flaky_) return gaps.empty() ? repeat_last_good() : split_range(gaps);
     // The first failing position has the weight 1.
     double total = 1;
     for (const Gap& gap : gaps) total += gap.weight();
@@ -151,11 +153,30 @@ class OrderedSearch {
     return gaps;
   }
 
+  std::optional<std::size_t> likeliest_split(const std::vector<Gap>& gaps) const {
+    const auto is_open = [&](std::size_t position) {
+      return std::ranges::any_of(
+          gaps, [&](const Gap& gap) { return position >= gap.first && position - gap.first < gap.size; });
+    };
+    Indices open;
+    std::ranges::copy_if(problem_.likely, std::back_inserter(open), is_open);
+    if (!open.empty()) return open[open.size() / 2];
+    if (std::ranges::binary_search(problem_.likely, first_bad_) && is_open(first_bad_ - 1)) return first_bad_ - 1;
+    return std::nullopt;
+  }
+
+  Indices split_range(const std::vector<Gap>& gaps) const {
+    const std::optional<std::size_t> likeliest = likeliest_split(gaps);
+    Indices round = split_largest(gaps, likeliest ? width_ - 1 : width_);
+    if (likeliest && std::ranges::count(round, *likeliest) == 0) round.push_back(*likeliest);
+    return round;
+  }
+
   // Gives each worker to the gap whose parts are still the largest.
-  Indices split_largest(const std::vector<Gap>& gaps) const {
+  Indices split_largest(const std::vector<Gap>& gaps, std::size_t width) const {
     Indices workers(gaps.size());
     const auto part_size = [&](std::size_t gap) { return gaps[gap].size / (workers[gap] + 1); };
-    for (std::size_t worker = 0; worker < width_; ++worker) {
+    for (std::size_t worker = 0; worker < width; ++worker) {
       std::size_t largest = 0;
       for (std::size_t gap = 1; gap < gaps.size(); ++gap) largest = part_size(gap) > part_size(largest) ? gap : largest;
       if (part_size(largest) > 0) ++workers[largest];

@@ -22,6 +22,8 @@ struct OrderedProblem {
   // Once this many trials in one stretch of positions were all unresolved, only the edges of that stretch are looked
   // for.
   std::size_t most_skipped = 32;
+  // The positions that are likelier than others to be the first bad one, in rising order, such as major releases.
+  Indices likely;
 };
 
 struct Boundary {

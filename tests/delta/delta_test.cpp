@@ -21,10 +21,30 @@ TEST(Diff, TellsUnsetEmptyAndAbsentFromTheDefault) {
 }
 
 TEST(Priors, LoaderVariablesAndPackagesInTheBacktraceComeFirst) {
-  const auto prior = [](const char* id) { return prior_of({id}, {"conda:libopenblas"}, "cannot read MY_CONFIG"); };
+  const auto prior = [](const char* id) {
+    return prior_of({id}, {{"conda:libopenblas"}, {}, "cannot read MY_CONFIG"});
+  };
   EXPECT_GT(prior("env:LD_PRELOAD"), prior("env:MY_CONFIG"));
   EXPECT_GT(prior("env:MY_CONFIG"), prior("env:EDITOR"));
   EXPECT_GT(prior("conda:libopenblas"), prior("conda:numpy"));
+}
+
+TEST(Priors, APackageThatWasCalledIsNamedOrTookABreakingStepComesBeforeTheRest) {
+  const Clues clues{{"pip:openai"}, {"pip:anyio"}, "self._client = SyncHttpxClientWrapper("};
+  const auto prior = [&](const char* id, const char* bad = "1.3") { return prior_of({id, "1.2", bad}, clues); };
+  EXPECT_GT(prior("pip:anyio"), prior("pip:idna"));
+  EXPECT_GT(prior("pip:httpx"), prior("pip:idna"));
+  EXPECT_GT(prior("pip:idna", "2.0"), prior("pip:idna"));
+  EXPECT_GT(prior("pip:openai"), prior("pip:anyio"));
+}
+
+TEST(Priors, AStepBreaksWhereTheFirstNumberAboveZeroChanges) {
+  EXPECT_TRUE(is_breaking_step("1.26.4", "2.0.0"));
+  EXPECT_TRUE(is_breaking_step("0.28.0", "0.27.2"));
+  EXPECT_TRUE(is_breaking_step("1:9.4-1", "1:10.0-1"));
+  EXPECT_FALSE(is_breaking_step("1.25.2", "1.26.0rc1"));
+  EXPECT_FALSE(is_breaking_step("0.27.0", "0.27.2"));
+  EXPECT_FALSE(is_breaking_step("2023.7.22", "2024.12.14"));
 }
 
 TEST(Wording, NeverShowsTwoValuesAlike) {

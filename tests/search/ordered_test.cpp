@@ -36,6 +36,20 @@ TEST(Ordered, FindsEveryBoundaryInLogarithmicTrials) {
   }
 }
 
+TEST(Ordered, TriesLikelyPositionsFirstAndStillFindsAnyBoundary) {
+  for (const std::size_t width : {1, 2, 5}) {
+    for (std::size_t bad = 1; bad < 130; ++bad) {
+      Releases releases{[&](std::size_t release) { return release >= bad ? Verdict::fail : Verdict::pass; }};
+      const Boundary boundary = releases.search({.positions = 130, .width = width, .likely = {20, 57, 101}});
+      EXPECT_EQ(std::pair(boundary.last_good, boundary.first_bad), std::pair(bad - 1, bad));
+      const bool was_likely = bad == 20 || bad == 57 || bad == 101;
+      if (width == 1) {
+        EXPECT_LE(releases.trials.size(), was_likely ? 6U : 12U) << bad;
+      }
+    }
+  }
+}
+
 TEST(Ordered, LeavesExactlyTheUnresolvedReleasesOpen) {
   Random random(9);
   for (int round = 0; round < 200; ++round) {
@@ -45,8 +59,8 @@ TEST(Ordered, LeavesExactlyTheUnresolvedReleasesOpen) {
       const bool skipped = release % 19 != 0 && chance(random, 0.4);
       table.push_back(skipped ? Verdict::unresolved : release >= bad ? Verdict::fail : Verdict::pass);
     }
-    const Boundary boundary =
-        Releases{[&](std::size_t release) { return table[release]; }}.search({20, 1, {}, 1 + random() % 4});
+    const Boundary boundary = Releases{[&](std::size_t release) { return table[release]; }}.search(
+        {20, 1, {}, 1 + random() % 4, 32, {1 + random() % 9, 12}});
     EXPECT_EQ(table[boundary.last_good], Verdict::pass);
     EXPECT_EQ(table[boundary.first_bad], Verdict::fail);
     EXPECT_EQ(boundary.skipped.size(), boundary.first_bad - boundary.last_good - 1);

@@ -50,16 +50,15 @@ class Bisector {
         resources_(resources),
         choices_(choices),
         runner_(own.judge().runner()),
-        implicated_(implicated_packages(record, resources.builder())),
+        clues_(clues_in(record, resources.builder())),
         sides_(resources.builder(), record.manifest, record.lock, image_variables(resources.builder(), record.lock),
-               implicated_),
+               clues_.implicated),
         bisection_(record.bisect.emplace(Bisection{.by_rate = choices.by_rate, .deltas = sides_.deltas()})),
         log_(own.judge(), bisection_.log,
              {[this](const LoggedTrial& trial) { resources_.records().append(record_.id, trial); },
               [this] { save_as_killed(); }},
              {}, end_text(true)) {
-    const std::string output = record.outcome ? record.outcome->err : "";
-    for (const Delta& delta : sides_.deltas()) problem_.priors.push_back(prior_of(delta, implicated_, output));
+    for (const Delta& delta : sides_.deltas()) problem_.priors.push_back(prior_of(delta, clues_));
     problem_.needs = sides_.needs();
     problem_.by_rate = choices.by_rate;
   }
@@ -266,7 +265,7 @@ class Bisector {
   Resources& resources_;
   SearchChoices choices_;
   TrialRunner& runner_;
-  DeltaIds implicated_;
+  Clues clues_;
   Sides sides_;
   Bisection& bisection_;
   TrialLog log_;

@@ -24,6 +24,8 @@ Strings paths_in_failure(const sandbox::Outcome& outcome) {
   return paths;
 }
 
+namespace {
+
 DeltaIds implicated_packages(const Record& record, images::Builder& builder) {
   if (!record.lock || !record.lock->baseline || !record.failure || record.failure->phase != Phase::script) return {};
   Strings paths = evidence::telling_modules(record.outcome->frames);
@@ -31,6 +33,27 @@ DeltaIds implicated_packages(const Record& record, images::Builder& builder) {
   if (record.outcome->signal == "SIGABRT") std::ranges::reverse(paths);
   if (paths.empty()) paths = paths_in_failure(*record.outcome);
   return paths.empty() ? DeltaIds() : ids_of(builder.owners(record.lock->own, paths));
+}
+
+DeltaIds dependencies_of(const DeltaIds& ids, const images::Pins& pins, images::Builder& builder) {
+  DeltaIds found;
+  for (const auto& [manager, packages] : pins.packages) {
+    for (const images::Package& package : packages) {
+      if (!holds(ids, DeltaId(manager + ':' + package.name))) continue;
+      for (const Strings& names : builder.manager(manager).unmet(package, {})) {
+        for (const std::string& name : names) found.emplace_back(fmt::format("{}:{}", manager, name));
+      }
+    }
+  }
+  return found;
+}
+
+}  // namespace
+
+Clues clues_in(const Record& record, images::Builder& builder) {
+  Clues clues{.implicated = implicated_packages(record, builder), .output = record.outcome ? record.outcome->err : ""};
+  if (!clues.implicated.empty()) clues.called = dependencies_of(clues.implicated, record.lock->own, builder);
+  return clues;
 }
 
 }  // namespace reprobox

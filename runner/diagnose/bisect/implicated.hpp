@@ -2,6 +2,7 @@
 #pragma once
 
 #include "images/build/builder.hpp"
+#include "runner/model/priors.hpp"
 #include "runner/model/record.hpp"
 
 namespace reprobox {
@@ -9,7 +10,7 @@ namespace reprobox {
 // Innermost first: the files of the backtrace, then those that the end of the output names.
 Strings paths_in_failure(const sandbox::Outcome& outcome);
 
-// The owners of those files, the likeliest first. Empty where both sides have the same packages.
-DeltaIds implicated_packages(const Record& record, images::Builder& builder);
+// The owners of those files are implicated, the likeliest first. None is where both sides have the same packages.
+Clues clues_in(const Record& record, images::Builder& builder);
 
 }  // namespace reprobox

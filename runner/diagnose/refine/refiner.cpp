@@ -76,7 +76,7 @@ search::Boundary OrderedRefiner::find_boundary(const Subject& subject, std::size
     return log.ask(stage, questions);
   };
   return log.until_settled([&] {
-    search::OrderedProblem problem{.positions = count, .width = log.judge().runner().width()};
+    search::OrderedProblem problem{.positions = count, .width = log.judge().runner().width(), .likely = likely()};
     if (subject.runs.failures > 0) {
       problem.rate = static_cast<double>(subject.runs.failures) / static_cast<double>(subject.runs.runs);
     }

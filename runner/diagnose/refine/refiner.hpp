@@ -89,6 +89,8 @@ class OrderedRefiner : public Refiner {
   // `subject.with`, with that value. One that cannot be made is an environment fault.
   virtual Trial trial(const Subject& subject, std::size_t position) = 0;
 
+  // The positions that are likelier than others to be the first bad one, in rising order.
+  virtual search::Indices likely() const { return {}; }
   // Replaces the row by a finer one that runs between these neighbours, and gives its length. Nothing if there is none.
   virtual std::optional<std::size_t> look_between(std::size_t /*last_good*/, std::size_t /*first_bad*/) {
     return std::nullopt;

@@ -3,6 +3,7 @@
 
 #include "images/mix/versions.hpp"
 #include "runner/diagnose/refine/refiner.hpp"
+#include "runner/model/priors.hpp"
 
 namespace reprobox {
 namespace {
@@ -34,6 +35,14 @@ class Releases final : public OrderedRefiner {
   std::optional<std::size_t> position_of(const std::string& value) const override {
     const auto found = std::ranges::find(releases_, value);
     return found == releases_.end() ? std::nullopt : std::optional<std::size_t>(found - releases_.begin());
+  }
+
+  search::Indices likely() const override {
+    search::Indices steps;
+    for (std::size_t position = 1; position < releases_.size(); ++position) {
+      if (is_breaking_step(releases_[position - 1], releases_[position])) steps.push_back(position);
+    }
+    return steps;
   }
 
   Trial trial(const Subject& subject, std::size_t position) override {
