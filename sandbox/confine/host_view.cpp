@@ -98,7 +98,7 @@ void HostView::show_folder(const fs::path& source, const fs::path& target) {
   for (const fs::path& point : inner) show_if_possible(point, target / point.lexically_relative(source));
 }
 
-void HostView::overlay(const fs::path& source, const fs::path& target) {
+void HostView::overlay(const fs::path& source, const fs::path& target, const Strings& beneath) {
   const std::string name = fmt::format("v{}_", names_);
   const fs::path upper = new_name();
   uppers_.make(source, upper);
@@ -107,7 +107,9 @@ void HostView::overlay(const fs::path& source, const fs::path& target) {
   const bool is_in_its_own_place = source == "/" || target.native().ends_with(source.native());
   if (is_in_its_own_place) hide_removed_folders(source, upper);
   const unsigned long flags = flags_of_mount(source) & (ST_NOSUID | ST_NODEV | ST_NOEXEC);  // equal to the MS_ flags
-  mount_overlay(name, {source}, upper, new_name(), {.flags = flags, .privileged = privileged_});
+  std::vector<fs::path> lower(beneath.begin(), beneath.end());
+  lower.push_back(source);
+  mount_overlay(name, lower, upper, new_name(), {.flags = flags, .privileged = privileged_});
   move_tree(name, target);
   ++overlays_;
 }

@@ -23,6 +23,8 @@ class HostView {
 
   // Shows this machine's `source`, which is free of links, on `target`, which exists. /proc, /sys and /dev stay empty.
   void show(const fs::path& source, const fs::path& target);
+  // The same for a folder, with others that show through it, lowest first. Throws if overlayfs refuses them.
+  void overlay(const fs::path& source, const fs::path& target, const Strings& beneath = {});
 
   // Throws if all that was shown is read-only because overlays cannot be mounted.
   void require_an_overlay() const;
@@ -32,7 +34,6 @@ class HostView {
   void show_folder(const fs::path& source, const fs::path& target);
   void show_file(const fs::path& source, const fs::path& target);
   void show_if_possible(const fs::path& source, const fs::path& target);
-  void overlay(const fs::path& source, const fs::path& target);
   void hide_removed_folders(const fs::path& source, const fs::path& upper) const;
   void draw(const fs::path& source, const fs::path& target);
   void draw_entry(const fs::path& source, const fs::path& target);

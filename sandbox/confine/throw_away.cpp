@@ -96,7 +96,12 @@ void apply_changes(const Spec& spec, HostView& view) {
   std::vector<Mount> mounts = spec.mounts;
   std::stable_sort(mounts.begin(), mounts.end(), [](const Mount& a, const Mount& b) { return a.target < b.target; });
   for (const Mount& mount : mounts) {
-    if (!mount.writable) view.show(mount.host, mount_point_for(mount));
+    if (mount.writable) continue;
+    if (mount.beneath.empty()) {
+      view.show(mount.host, mount_point_for(mount));
+    } else {
+      view.overlay(mount.host, mount_point_for(mount), mount.beneath);
+    }
   }
   for (const Placement& placement : spec.placements) place_in_view(placement);
   for (const Alias& alias : spec.aliases) {

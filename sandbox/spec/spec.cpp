@@ -2,7 +2,7 @@
 
 namespace reprobox::sandbox {
 
-REPROBOX_DEFINE_JSON(Mount, host, target, writable)
+REPROBOX_DEFINE_JSON(Mount, host, target, writable, beneath)
 REPROBOX_DEFINE_JSON(Placement, kind, target, source, mode)
 REPROBOX_DEFINE_JSON(Limits, stack, nofile, address_space, file_size, shm, disk, processes, memory, cpus)
 REPROBOX_DEFINE_JSON(System, umask, uid, aslr, hostname, tmp_exec, tty, clock, dir_order, traced)

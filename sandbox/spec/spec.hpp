@@ -21,6 +21,8 @@ struct Mount {
   std::string host;
   std::string target;
   bool writable = false;  // if not, writes fail in the sandbox and vanish in Mode::throw_away
+  // Folders that show through `host`, lowest first. Only for a mount that is not writable, under ThrowAway::overlays.
+  Strings beneath;
 };
 
 // A second path for a folder, with the same files under both.

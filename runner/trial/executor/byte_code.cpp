@@ -53,6 +53,35 @@ void compile_modules(const fs::path& python, const std::vector<Strings>& jobs) {
   });
 }
 
+// Finds the layer that shows a file. Few layers have any one folder, and only those are asked for its files.
+class Holders {
+ public:
+  explicit Holders(const Strings& layers) : by_folder_{{"/", Strings(layers.rbegin(), layers.rend())}} {}
+
+  std::optional<std::string> highest(const fs::path& file) {
+    for (const std::string& layer : of_folder(file.parent_path())) {
+      if (type_of(layer + file.native()) == fs::file_type::regular) return layer;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  static fs::file_type type_of(const fs::path& path) {
+    std::error_code absent;
+    return fs::symlink_status(path, absent).type();
+  }
+
+  const Strings& of_folder(const fs::path& folder) {
+    if (const auto known = by_folder_.find(folder); known != by_folder_.end()) return known->second;
+    Strings layers = of_folder(folder.parent_path());
+    std::erase_if(layers,
+                  [&](const auto& layer) { return type_of(layer + folder.native()) != fs::file_type::directory; });
+    return by_folder_[folder] = std::move(layers);
+  }
+
+  std::map<std::string, Strings> by_folder_;  // highest first
+};
+
 }  // namespace
 
 void ByteCode::add_note_taker(const fs::path& site) {
@@ -97,7 +126,7 @@ void ByteCode::read_notes() {
     note(line.data());
 }
 
-void ByteCode::add_to(const fs::path& joined, const Strings& layers, std::set<std::string>& done) {
+void ByteCode::add_to(const fs::path& top, const Strings& layers, const fs::path& more, std::set<std::string>& done) {
   const std::scoped_lock lock(mutex_);
   read_notes();
   const fs::path cache = store_.client_cache("byte-code");
@@ -105,22 +134,20 @@ void ByteCode::add_to(const fs::path& joined, const Strings& layers, std::set<st
   std::vector<Strings> jobs;
   std::map<fs::path, fs::path> links;
   std::error_code absent;
-  auto holder = layers.begin();  // neighbours in the list mostly share it
+  Holders holders(layers);
   for (const auto& [source, compiled] : modules_) {
-    if (!done.insert(source).second || !fs::exists(joined / source, absent)) continue;
+    if (!done.insert(source).second || (!more.empty() && fs::exists(more / source, absent))) continue;
     const std::string path = fmt::format("{}/{}", images::venv_prefix, source);
-    const fs::path shown = joined / source;
-    const auto holds_it = [&](const std::string& layer) { return fs::equivalent(layer + path, shown, absent); };
-    if (holder == layers.end() || !holds_it(*holder)) holder = std::ranges::find_if(layers, holds_it);
-    if (holder == layers.end()) continue;
+    const std::optional<std::string> holder = holders.highest(path);
+    if (!holder) continue;
     const fs::path kept = cache / fs::path(*holder).filename() / compiled;
     // A power cut may have left it empty.
     if (fs::file_size(kept, absent) == 0 || absent) jobs.push_back({*holder + path, kept, path});
-    links[joined / compiled] = kept;
+    links[top / compiled] = kept;
   }
   compile_modules(fs::read_symlink(layers.at(0) + std::string(images::venv_prefix) + "/bin/python"), jobs);
   for (const auto& [link, kept] : links) {
-    fs::create_directory(link.parent_path(), absent);
+    fs::create_directories(link.parent_path(), absent);
     fs::create_hard_link(kept, link, absent);
   }
 }

@@ -22,9 +22,10 @@ class ByteCode {
   static void add_note_taker(const fs::path& site);
   sandbox::Mount mount_for_notes();
 
-  // Adds the byte code of the modules noted so far to `joined`, the virtual environment that these layers make up.
-  // `done` holds those that it has already.
-  void add_to(const fs::path& joined, const Strings& layers, std::set<std::string>& done);
+  // Adds the byte code of the modules noted so far to `top`, the top folder of the virtual environment that these
+  // layers make up. The files of `more`, unless it is empty, hide the layers'. `done` holds the modules that it has
+  // already.
+  void add_to(const fs::path& top, const Strings& layers, const fs::path& more, std::set<std::string>& done);
 
  private:
   const fs::path& notes_folder();

@@ -1,11 +1,13 @@
-// Such trials have no layers, so the packages' layers are joined by hard links into one folder.
-// Where namespaces are refused nothing can be mounted either. The environment is then a copy of its `bin` with links to
+// The packages' layers are stacked beneath a folder of our own, or else joined in it by hard links, which takes longer.
+// Where namespaces are refused nothing can be mounted. The environment is then a copy of its `bin` with links to
 // the rest, at a path that differs for each trial, so its programs must find their Python beside them.
 #include "runner/trial/executor/installation.hpp"
 
 #include <algorithm>
+
 #include "images/merge/merge.hpp"
 #include "sandbox/base/error.hpp"
+#include "sandbox/confine/host.hpp"
 
 namespace reprobox {
 namespace {
@@ -80,15 +82,24 @@ Variables activated(const images::Image& image, Variables variables) {
   return variables;
 }
 
-void Installations::join_layers(const images::Image& image, const fs::path& more, const fs::path& scratch) {
+void Installations::fill(Installation& installation, const images::Image& image, const fs::path& more) {
   const fs::path prefix = prefix_of(image);
+  const fs::path scratch = fs::canonical(installation.scratch.path());
   const fs::path whole = scratch / "whole";
   fs::create_directory(whole);
+  const bool in_a_copy = context_.launcher.throw_away() == sandbox::ThrowAway::copy;
+  const bool can_stack = !in_a_copy && sandbox::unfit_file_system(whole).empty();
   for (const std::string& layer : image.layers) {
-    if (fs::is_directory(layer + prefix.native())) images::link_tree(layer + prefix.native(), whole);
+    const std::string part = layer + prefix.native();
+    if (!fs::is_directory(part)) continue;
+    if (can_stack) {
+      for (const fs::path& site : site_folders_in(part)) fs::create_directories(whole / site.lexically_relative(part));
+      installation.beneath.push_back(fs::canonical(part));
+    } else {
+      images::link_tree(part, whole);
+    }
   }
   if (!more.empty()) images::link_tree(more, whole);
-  const bool in_a_copy = context_.launcher.throw_away() == sandbox::ThrowAway::copy;
   for (const fs::path& site : site_folders_in(whole)) {
     if (image.variables.contains("VIRTUAL_ENV")) ByteCode::add_note_taker(site);
     if (!in_a_copy) continue;
@@ -99,7 +110,8 @@ void Installations::join_layers(const images::Image& image, const fs::path& more
   if (in_a_copy) make_outline(prefix, whole, scratch / "outline");
 }
 
-std::shared_ptr<Installations::Joined> Installations::joined(const images::Image& image, const fs::path& more) {
+std::shared_ptr<Installations::Installation> Installations::installed(const images::Image& image,
+                                                                      const fs::path& more) {
   Strings parts = image.layers;
   parts.push_back(more);
   {
@@ -107,24 +119,24 @@ std::shared_ptr<Installations::Joined> Installations::joined(const images::Image
     const auto found = std::ranges::find_if(recent_, [&](const auto& one) { return one->parts == parts; });
     if (found != recent_.end()) return in_use_[std::this_thread::get_id()] = *found;
   }
-  const auto made = std::make_shared<Joined>(Joined{parts, context_.store.scratch(), {}});
-  join_layers(image, more, fs::canonical(made->scratch.path()));
+  const auto made = std::make_shared<Installation>(Installation{parts, context_.store.scratch()});
+  fill(*made, image, more);
   const std::scoped_lock lock(mutex_);
   recent_.push_back(made);
   if (recent_.size() > most_kept_installations) recent_.pop_front();
   return in_use_[std::this_thread::get_id()] = made;
 }
 
-fs::path Installations::show(const images::Image& image, const fs::path& more, sandbox::Spec& spec) {
-  const std::shared_ptr<Joined> installation = joined(image, more);
+sandbox::Mount Installations::show(const images::Image& image, const fs::path& more, sandbox::Spec& spec) {
+  const std::shared_ptr<Installation> installation = installed(image, more);
   const fs::path scratch = fs::canonical(installation->scratch.path());
   if (image.variables.contains("VIRTUAL_ENV")) {
-    byte_code_.add_to(scratch / "whole", image.layers, installation->compiled);
+    byte_code_.add_to(scratch / "whole", image.layers, more, installation->compiled);
     spec.mounts.push_back(byte_code_.mount_for_notes());
   }
-  spec.layers = image.layers;  // not shown, but checked for damage if the trial fails
-  spec.mounts.push_back({scratch / (fs::exists(scratch / "outline") ? "outline" : "whole"), prefix_of(image)});
-  return scratch / "whole";
+  spec.layers = image.layers;  // checked for damage if the trial fails
+  const fs::path top = scratch / (fs::exists(scratch / "outline") ? "outline" : "whole");
+  return spec.mounts.emplace_back(sandbox::Mount{top, prefix_of(image), false, installation->beneath});
 }
 
 }  // namespace reprobox

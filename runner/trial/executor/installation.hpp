@@ -25,25 +25,26 @@ class Installations {
       : context_(context), project_(std::move(project)), byte_code_(context.store) {}
 
   // Shows the image's environment at its prefix to a command in Mode::throw_away. `more`, unless empty, is a folder
-  // whose files are laid over it. The folder that it returns lasts at least until this thread asks for another.
-  fs::path show(const images::Image& image, const fs::path& more, sandbox::Spec& spec);
+  // whose files are laid over it. It returns the mount, whose folder lasts until this thread asks for another.
+  sandbox::Mount show(const images::Image& image, const fs::path& more, sandbox::Spec& spec);
 
  private:
-  struct Joined {
+  struct Installation {
     Strings parts;
     TemporaryFolder scratch;
+    Strings beneath;  // the layers' parts that are stacked
     std::set<std::string> compiled;
   };
 
-  std::shared_ptr<Joined> joined(const images::Image& image, const fs::path& more);
-  void join_layers(const images::Image& image, const fs::path& more, const fs::path& scratch);
+  std::shared_ptr<Installation> installed(const images::Image& image, const fs::path& more);
+  void fill(Installation& installation, const images::Image& image, const fs::path& more);
 
   images::Context& context_;
   fs::path project_;
   ByteCode byte_code_;
   std::mutex mutex_;
-  std::deque<std::shared_ptr<Joined>> recent_;
-  std::map<std::thread::id, std::shared_ptr<Joined>> in_use_;
+  std::deque<std::shared_ptr<Installation>> recent_;
+  std::map<std::thread::id, std::shared_ptr<Installation>> in_use_;
 };
 
 }  // namespace reprobox

@@ -77,12 +77,13 @@ void ProjectMaker::fill(const Trial& trial, sandbox::Spec& spec) {
     place_products(built / "project", folder_.path(), spec);
     if (fs::is_directory(fs::symlink_status(built / "prefix"))) installed = built / "prefix";
   }
-  const fs::path joined = installations_.show(image, installed, spec);
+  sandbox::Mount view = installations_.show(image, installed, spec);
   // A Makefile or a script may name the owner's environment by its path.
   for (const fs::path& own : {folder_.path() / ".venv", folder_.path() / "venv"}) {
     if (!fs::exists(own / "pyvenv.cfg")) continue;
     if (builder_.context().launcher.throw_away() == sandbox::ThrowAway::overlays) {
-      spec.mounts.push_back({joined, own});
+      view.target = own;
+      spec.mounts.push_back(view);
       repeat_changes(trial, prefix_of(image), own, spec);
     } else {
       spec.placements.push_back(
