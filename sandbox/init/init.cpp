@@ -56,7 +56,9 @@ void run_command(const Channel& channel, const Job& job, const std::vector<Fd>& 
   int status = 0;
   if (spec.watch == Watch::none && !needs_tracer(spec.system)) {
     command.release(false);
-    status = reap_until(command.pid());
+    const Reaped reaped = reap_until(command.pid());
+    status = reaped.status;
+    outcome.failed_alone = reaped.failed_alone;
   } else {
     // The tracer parses strangers' programs, so it keeps no more than it needs.
     if (spec.mode == Mode::sandbox && !spec.keep_writes_in) drop_capabilities({CAP_SYS_PTRACE, CAP_DAC_READ_SEARCH});

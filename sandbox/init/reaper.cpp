@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <fstream>
 
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/files.hpp"
@@ -14,6 +15,8 @@
 
 namespace reprobox::sandbox {
 namespace {
+
+constexpr int only_look = WEXITED | WNOHANG | WNOWAIT | __WALL;
 
 volatile std::sig_atomic_t watched_socket = -1;
 volatile std::sig_atomic_t doomed_process = 0;
@@ -33,10 +36,23 @@ bool kill_children() {
   for (const fs::directory_entry& entry : fs::directory_iterator("/proc")) {
     const std::optional<std::uint64_t> pid = parse_number(entry.path().filename().native());
     siginfo_t state{};
-    if (!pid || ::waitid(P_PID, *pid, &state, WEXITED | WNOHANG | WNOWAIT | __WALL) < 0) continue;
+    if (!pid || ::waitid(P_PID, *pid, &state, only_look) < 0) continue;
     killed |= ::kill(static_cast<pid_t>(*pid), SIGKILL) == 0;
   }
   return killed;
+}
+
+// Of a child that has ended and is not reaped yet. Each child that it reaped has added page faults to its account,
+// unless it ignores SIGCHLD. False where /proc cannot tell, as when it is another namespace's.
+bool has_reaped_none(pid_t zombie) {
+  // The fields of proc_pid_stat(5), counted from the one after the name.
+  enum Field : std::size_t { parent = 1, faults_of_children = 8, ignored_signals = 30 };
+  std::string stat;
+  std::getline(std::ifstream(fmt::format("/proc/{}/stat", zombie)), stat, '\0');
+  const Strings fields = split(stat.substr(stat.rfind(')') + 1));
+  return fields.size() > ignored_signals && fields[0] == "Z" && fields[parent] == std::to_string(::getpid()) &&
+         fields[faults_of_children] == "0" &&
+         (parse_number(fields[ignored_signals]).value_or(~0ULL) & (1U << (SIGCHLD - 1))) == 0;
 }
 
 // Returns whether any child is left.
@@ -60,10 +76,17 @@ void kill_on_hangup(int socket, pid_t first) {
   look_for_hangup(0);
 }
 
-int reap_until(pid_t first) {
-  int status = 0;
-  while (check(TEMP_FAILURE_RETRY(::waitpid(-1, &status, __WALL)), "wait for the command") != first) continue;
-  return status;
+Reaped reap_until(pid_t first) {
+  for (bool saw_others = false;; saw_others = true) {
+    siginfo_t ended{};
+    check(TEMP_FAILURE_RETRY(::waitid(P_ALL, 0, &ended, WEXITED | WNOWAIT | __WALL)), "wait for the command");
+    const bool failed = ended.si_pid == first && ended.si_code == CLD_EXITED && ended.si_status != 0;
+    const bool reaped_none = failed && !saw_others && has_reaped_none(first);
+    int status = 0;
+    check(::waitpid(ended.si_pid, &status, __WALL), "wait for the command");
+    // The children that it did not reap are ours by now.
+    if (ended.si_pid == first) return {status, reaped_none && ::waitid(P_ALL, 0, &ended, only_look) < 0};
+  }
 }
 
 void kill_descendants() {

@@ -67,6 +67,7 @@ void to_json(Json& out, const Outcome& value) {
          {"stdout", value.out},          {"stderr", value.err},
          {"truncated", value.truncated}, {"stdout_sha256", value.out_sha256},
          {"frames", value.frames}};
+  if (value.failed_alone) out["failed_alone"] = true;
   if (!value.process.empty()) out["process"] = value.process;
   if (value.activity) out["activity"] = value.activity;
   if (!value.error.empty()) out["error"] = value.error;
@@ -93,6 +94,7 @@ void from_json(const Json& in, Outcome& value) {
   read("truncated", value.truncated);
   read("stdout_sha256", value.out_sha256);
   read("frames", value.frames);
+  read("failed_alone", value.failed_alone);
   read("process", value.process);
   read("activity", value.activity);
   read("error", value.error);

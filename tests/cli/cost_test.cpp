@@ -40,6 +40,18 @@ TEST_F(SearchCost, FilesInManyLayersLookAsInOne) {
               testing::AllOf(testing::HasSubstr("/work/d/0 d 700"), testing::HasSubstr("/work/d/1/in/299 f 644")));
 }
 
+TEST_F(SearchCost, OnlyAFailureThatMayHideACrashIsRunAgainTraced) {
+  fs::create_directory(folder() / "tally");
+  const auto runs_of = [&](const std::string& script) {
+    write("tally/runs", "");
+    write_manifest("mounts: {/tally: {host: tally, write: true}}\nscript: echo run >>/tally/runs; " + script + "\n");
+    EXPECT_EQ(reprobox({"run", "--no-bisect", "--allow", "mounts", "manifest.yaml"}).status, 1);
+    return split_lines(read_file(folder() / "tally/runs")).size();
+  };
+  EXPECT_EQ(runs_of("exit 3"), 1U);
+  EXPECT_EQ(runs_of("/bin/true; exit 3"), 2U);
+}
+
 TEST_F(SearchCost, ALogIsToldOfAStepThatTakesLong) {
   // The script ends only once the line has been seen, so no clock is raced.
   fs::create_directory(folder() / "signs");

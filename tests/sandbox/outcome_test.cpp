@@ -19,6 +19,12 @@ TEST_F(Sandbox, TellsPassFailAndCrashApart) {
   EXPECT_EQ(run("kill -KILL $$").kind, Kind::crash);
 }
 
+TEST_F(Sandbox, AFailureIsAloneOnlyIfNoOtherProcessRan) {
+  EXPECT_TRUE(run("exit 3").failed_alone);
+  for (const char* script : {"exit 0", "kill -SEGV $$", "(kill -0 $$); exit 3", "sleep 9 & exit 3"})
+    EXPECT_FALSE(run(script).failed_alone) << script;
+}
+
 TEST_F(Sandbox, ACrashBehindAShellIsSeenWhenWatched) {
   const std::string crash = "sh -c 'kill -ABRT $$'";
   EXPECT_EQ(run(crash + " || exit 1").kind, Kind::fail);

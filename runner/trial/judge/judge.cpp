@@ -248,7 +248,7 @@ bool Judge::trace_failing_side(const Trial& trial, Outcome& outcome) {
   const bool is_the_failing_side = failing_side_ && same_side(trial, *failing_side_);
   std::optional<Crash> crash = is_the_failing_side ? learnt_.crash : std::nullopt;
   bool ended_alike = crash.has_value();
-  if (!crash) {
+  if (!crash && !outcome.failed_alone) {
     const std::size_t before = runner_->count();
     const std::optional<Outcome> traced = traced_alike(trial, outcome);
     learnt_.was_traced |= runner_->count() > before;
