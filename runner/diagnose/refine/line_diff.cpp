@@ -30,7 +30,6 @@ std::vector<Edit> changed_runs(const Strings& before, const Strings& after) {
   };
   const std::vector<int> first = numbered(before);
   dtl::Diff<int> diff(first, numbered(after));
-  diff.onHuge();
   diff.compose();
   std::vector<Edit> runs;
   Edit run;
