@@ -48,7 +48,15 @@ TEST_P(Example, BisectsToItsKnownCause) {
   if (const auto obstacle = obstacle_to_guests(); obstacle && contains(read_file(example(GetParam())), "machine:"))
     GTEST_SKIP() << *obstacle;
 
-  const Ran ran = reprobox({"bisect", example(GetParam()), "--json", "--env", "DECOY=1"});
+  fs::path manifest = example(GetParam());
+  if (fs::exists(manifest.parent_path() / "prepare")) {
+    fs::copy(manifest.parent_path(), folder());
+    manifest = folder() / "manifest.yaml";
+    const images::Reply prepared = images::call({.command = {folder() / "prepare"}});
+    ASSERT_EQ(prepared.status, 0) << prepared.err;
+  }
+
+  const Ran ran = reprobox({"bisect", manifest, "--json", "--env", "DECOY=1"});
   ASSERT_EQ(ran.status, 0) << ran;
   const Json record = ran.json();
   for (const auto& [key, value] : expected["outcome"].items()) EXPECT_EQ(record["outcome"][key], value);
