@@ -32,24 +32,26 @@ void share_runs(std::size_t runs, const std::vector<Set>& mixes, std::vector<Quo
   }
 }
 
-std::vector<Quota> quotas_of(const DeltaGraph& graph, const History& history, const Answer& answer, std::size_t count) {
+std::vector<Quota> quotas_of(const DeltaGraph& graph, const History& history, const Answer& answer, ExtraRuns wanted) {
   std::vector<Set> passing = controls_of(graph, history, answer);
   if (std::ranges::find(passing, answer.kept) == passing.end()) passing.push_back(answer.kept);
   // A control that is only ever unresolved may be unable to fail, so its runs would show nothing.
   std::erase_if(passing, [&](const Set& mix) { return history.of(mix).passes == 0; });
-  const std::size_t of_causes = history.flaky() ? 0 : count / 2;
+  const std::size_t of_causes = history.flaky() ? 0 : wanted.count / 2;
+  const std::size_t of_controls = wanted.count - of_causes;
+  const std::size_t elsewhere = history.flaky() ? 0 : std::min(wanted.controls_elsewhere, of_controls);
   std::vector<Quota> quotas;
-  share_runs(count - of_causes, passing, quotas);
+  share_runs(of_controls - elsewhere, passing, quotas);
   share_runs(of_causes, answer.causes, quotas);
   return quotas;
 }
 
 }  // namespace
 
-Round extra_runs(const DeltaGraph& graph, const History& history, const Answer& answer, std::size_t count,
+Round extra_runs(const DeltaGraph& graph, const History& history, const Answer& answer, ExtraRuns wanted,
                  std::size_t width) {
-  if (count == 0) return {};
-  std::vector<Quota> quotas = quotas_of(graph, history, answer, count);
+  if (wanted.count == 0) return {};
+  std::vector<Quota> quotas = quotas_of(graph, history, answer, wanted);
   const std::size_t trials = history.trials().size();
   for (std::size_t trial = trials_until_confirmed(graph, history, answer); trial < trials; ++trial) {
     const auto quota = std::ranges::find(quotas, history.trials()[trial].tally->mix, &Quota::mix);

@@ -10,8 +10,13 @@
 
 namespace reprobox::search {
 
-// Those of the `count` runs that are still to come. `confirm` must have nothing left to run for this answer.
-Round extra_runs(const DeltaGraph& graph, const History& history, const Answer& answer, std::size_t count,
+struct ExtraRuns {
+  std::size_t count = 0;
+  std::size_t controls_elsewhere = 0;  // see Problem; a flaky failure is spared none
+};
+
+// Those of the runs that are still to come. `confirm` must have nothing left to run for this answer.
+Round extra_runs(const DeltaGraph& graph, const History& history, const Answer& answer, ExtraRuns wanted,
                  std::size_t width);
 
 }  // namespace reprobox::search

@@ -21,8 +21,6 @@ namespace {
 
 // The share of the weight that the first failing position must hold before it is compared with the last good one.
 constexpr double sure_of_position = 0.8;
-// A position may fail less reliably than the last. One that fails 70% of its runs passes this many once in 120 times.
-constexpr std::size_t runs_of_last_good = 4;
 
 // Neighbouring positions that may each be the first bad one, and are equally likely to.
 struct Gap {

@@ -5,6 +5,9 @@
 
 namespace reprobox::search {
 
+// A position may fail less reliably than the last. One that fails 70% of its runs passes this many once in 120 times.
+constexpr std::size_t runs_of_last_good = 4;
+
 struct PositionTrial {
   std::size_t position;
   Verdict verdict;

@@ -35,6 +35,8 @@ struct Problem {
   std::size_t tries = 100;
   // How many more runs an answer must agree with once it stands. It may change when a search is resumed.
   std::size_t confirm = 0;
+  // How many of those, among the ones that must pass, the caller sees to itself.
+  std::size_t controls_elsewhere = 0;
   // Both sides fail at times, and a cause is what makes the failure more frequent. `confirm` then has no effect.
   bool by_rate = false;
 };

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "runner/search/extra_runs.hpp"
 #include "runner/search/fix.hpp"
 #include "runner/search/flakiness.hpp"
 #include "runner/search/shrink.hpp"
@@ -42,7 +41,7 @@ Stages::Stages(const Problem& problem, const DeltaGraph& graph, const DeltaGraph
       reversed_(reversed),
       width_(std::max<std::size_t>(problem.width, 1)),
       tries_(std::max<std::size_t>(problem.tries, 1)),
-      extra_runs_(problem.confirm) {}
+      extra_runs_{problem.confirm, problem.controls_elsewhere} {}
 
 std::variant<Round, Result> Stages::toward_causes() const {
   if (graph_.all().empty()) return ended(Status::no_difference, "the two sides do not differ");
@@ -175,7 +174,7 @@ Round Stages::shrink_to_cause(const Set& kept, const Set& failing) const {
   Round round = shrink(shrinking);
   // The fix and the confirmation are still to come.
   const double confirming = doubted ? (1 + control_share) * failures_to_confirm / history_.rate(failing) : 1;
-  round.rounds_left += 1 + (confirming + static_cast<double>(extra_runs_)) / static_cast<double>(width_);
+  round.rounds_left += 1 + (confirming + static_cast<double>(extra_runs_.count)) / static_cast<double>(width_);
   return round;
 }
 

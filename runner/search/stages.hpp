@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "runner/search/confirm.hpp"
+#include "runner/search/extra_runs.hpp"
 
 namespace reprobox::search {
 
@@ -34,7 +35,7 @@ class Stages {
   const DeltaGraph& reversed_;
   std::size_t width_;
   std::size_t tries_;
-  std::size_t extra_runs_;
+  ExtraRuns extra_runs_;
 };
 
 }  // namespace reprobox::search

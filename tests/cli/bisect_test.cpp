@@ -209,6 +209,23 @@ TEST_F(BisectCommand, ASlowPassBesideAQuickFailureGetsFewConfirmations) {
   EXPECT_LE(record["bisect"]["trials"], unconfirmed + 4);
 }
 
+// It seems too slow for many confirmations. In the midst of narrowing it starts to fail, whatever the number.
+TEST_F(BisectCommand, AContradictionWhileNarrowingReopensTheCause) {
+  write("tally/runs", "");
+  const Json record = bisect(R"(
+env: {SIZE: 8}
+baseline: {env: {SIZE: 4}}
+mounts: {/tally: {host: tally, write: true}}
+script: |
+  [ -s /tally/runs ] || sleep 2
+  echo "$SIZE" >>/tally/runs
+  if [ "$SIZE" = 8 ] || [ $(grep -c '[5-7]' /tally/runs) -gt 2 ]; then exit 3; fi
+)",
+                             {"--allow", "mounts"});
+  EXPECT_EQ(record["bisect"]["status"], "baseline_fails");
+  EXPECT_THAT(cause_ids(record), testing::IsEmpty());
+}
+
 TEST_F(BisectCommand, AKilledSearchKeepsItsTrials) {
   for (const std::string signal : {"INT", "KILL"}) {
     const std::string name = folder().filename().native() + signal;

@@ -127,6 +127,21 @@ TEST(Confirm, RunsTheCauseTheFixAndTheGoodSideSideBySide) {
   EXPECT_EQ(runs(applied(problem, {})), 3);
 }
 
+TEST(Confirm, LeavesOutTheControlsThatAreRunElsewhereAndNoRunOfTheCause) {
+  Problem problem = even_problem(30);
+  Runner first{failing_on({{3}})};
+  find_causes(problem, first.oracle());
+  problem.known = first.trials;
+  problem.confirm = 8;
+  for (const auto& [elsewhere, controls] : {std::pair(0, 4), std::pair(3, 1), std::pair(9, 0)}) {
+    problem.controls_elsewhere = elsewhere;
+    Runner more{first.script};
+    EXPECT_EQ(find_causes(problem, more.oracle()).status, Status::found);
+    EXPECT_EQ(std::ranges::count(more.trials, Verdict::fail, &Observation::verdict), 4);
+    EXPECT_EQ(std::ranges::count(more.trials, Verdict::pass, &Observation::verdict), controls);
+  }
+}
+
 TEST(Confirm, OneDeltaOf200TakesAtMost26TrialsEvenIfTheBadSideRanTwiceBefore) {
   Problem problem = even_problem(200);
   problem.confirm = 12;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runner/diagnose/bisect/answer.hpp"
+#include "runner/diagnose/bisect/confirmation.hpp"
 #include "runner/diagnose/bisect/implicated.hpp"
 #include "runner/formats/record/record_json.hpp"
 #include "runner/model/priors.hpp"
@@ -17,19 +18,6 @@ using search::Mix;
 
 bool same_deltas(const Deltas& some, const Deltas& others) {
   return std::ranges::equal(some, others, {}, &Delta::id, &Delta::id);
-}
-
-// About half of these runs pass, and a pass may take far longer than a failure that comes at the start.
-std::size_t runs_that_fit(const Record& record, const std::vector<LoggedTrial>& trials) {
-  constexpr Seconds time{2};
-  constexpr double most = 12;
-  if (record.manifest.expect.slower) return 0;  // each verdict rests on several runs already
-  std::optional<Seconds> quickest_pass;
-  for (const LoggedTrial& trial : trials) {
-    if (trial.verdict == Verdict::pass) quickest_pass = std::min(trial.seconds, quickest_pass.value_or(trial.seconds));
-  }
-  const Seconds mean = (record.outcome->duration + quickest_pass.value_or(record.outcome->duration)) / 2;
-  return static_cast<std::size_t>(std::min(most, time / std::max(mean, Seconds(1e-3))));
 }
 
 // A walk over a build tool's releases can take long, and the package to take back is what the user waits for.
@@ -72,7 +60,7 @@ class Bisector {
     for (const LoggedTrial& trial : own_.runs()) bisection_.log.emplace_back(trial).mix = end_text(true);
     save_as_killed();
     try {
-      while (!answer()) forget_failures();
+      for (Doubt doubt = answer(); doubt != Doubt::none; doubt = answer()) start_over(doubt);
     } catch (const Error& error) {
       const bool is_interrupt = error.fault() == Fault::interrupt;
       note_totals(is_interrupt ? "interrupted" : std::string("stopped by an error: ") + error.what());
@@ -95,19 +83,21 @@ class Bisector {
     bisection_.reason.clear();
   }
 
-  // Starts over, with only the passes and the runs of the bad side still believed.
-  void forget_failures() {
+  // What an answer rested on that has turned out to be doubtful.
+  enum class Doubt { none, causes, failures };
+
+  // Where failures are in doubt, only the passes and the runs of the bad side are still believed.
+  void start_over(Doubt doubt) {
     bisection_ = {.by_rate = bisection_.by_rate, .deltas = sides_.deltas(), .log = std::move(bisection_.log)};
     log_.strike_out([&](const LoggedTrial& trial) {
       if (trial.stage != Stage()) return true;
-      return trial.verdict != Verdict::pass && trial.ran && trial.mix != end_text(true);
+      return doubt == Doubt::failures && trial.verdict != Verdict::pass && trial.ran && trial.mix != end_text(true);
     });
   }
 
-  // False if verdicts that it rested on have turned out to be doubtful.
-  bool answer() {
+  Doubt answer() {
     search::Result result = own_.has_failed() ? search_deltas() : not_reproduced();
-    if (result.status == Status::baseline_fails && passes_when_alone(result)) return false;
+    if (result.status == Status::baseline_fails && passes_when_alone(result)) return Doubt::failures;
     const Search search{sides_, log_, problem_, bisection_};
     note_result(search, result);
     std::optional<Answer> answer;
@@ -118,9 +108,9 @@ class Bisector {
     } else if (result.status == Status::baseline_fails && !choices_.by_rate && !is_of_a_project()) {
       answer = search_needed_lists(search);
     }
-    if (!answer) return true;
+    if (!answer) return Doubt::none;
     note_causes(*answer);
-    if (choices_.by_rate) return true;
+    if (choices_.by_rate) return Doubt::none;
 
     // Causes that were found among the items of lists are narrow already.
     const bool is_of_deltas = result.status == Status::found;
@@ -131,10 +121,11 @@ class Bisector {
     for (std::size_t number = 0; is_of_deltas && number < answer->causes.size(); ++number) {
       narrowing.narrow(answer->causes[number], number, log_, [&] { note_causes(*answer); });
     }
+    if (is_of_deltas && !stands_once_narrowed(result)) return Doubt::causes;
     bisection_.ruled_out_items = narrowing.ruled_out_items();
     if (record_.failure->phase == Phase::script &&
         !trace_causes(search, *answer, *record_.failure, choices_.always_explains))
-      return false;
+      return Doubt::failures;
     note_paths(search, *answer, own_trial(record_.manifest, record_.lock));
     if (can_place_files) note_shared_files(search, *answer, resources_.builder());
     if (is_of_deltas) {
@@ -142,7 +133,7 @@ class Bisector {
       search_further(search, result, narrowing);
     }
     confirm_fix(search, *answer, narrowing.smaller_fixes());
-    return true;
+    return Doubt::none;
   }
 
   search::Result not_reproduced() const {
@@ -171,14 +162,31 @@ class Bisector {
     if (is_of_a_project() && !choices_.by_rate &&
         log_.passes({}, sides_.question(Mix(sides_.deltas().size()))) == false)
       return {Status::baseline_fails, "the good side does not pass"};
-    const auto question_for = [this](const Mix& mix) { return sides_.question(mix); };
     problem_.confirm = choices_.confirm.value_or(0);
-    search::Result result = log_.search(search::find_causes, {}, problem_, question_for);
-    if (choices_.confirm || choices_.by_rate) return result;
-    // Only now is it known how long a pass takes. The search goes on from its log.
-    problem_.confirm = runs_that_fit(record_, log_.entries({}));
-    if (result.status != Status::found || problem_.confirm == 0) return result;
-    return log_.search(search::find_causes, {}, problem_, question_for);
+    search::Result result = find_causes();
+    if (choices_.confirm || choices_.by_rate || result.status != Status::found) return result;
+    // Only now is it known how long a pass takes.
+    Deltas members;
+    for (const search::Indices& cause : result.causes) {
+      for (const std::size_t index : cause) members.push_back(sides_.deltas()[index]);
+    }
+    confirmation_.plan(record_, members, problem_);
+    return find_causes();
+  }
+
+  // It goes on from its log.
+  search::Result find_causes() {
+    return log_.search(search::find_causes, {}, problem_, [this](const Mix& mix) { return sides_.question(mix); });
+  }
+
+  bool stands_once_narrowed(const search::Result& result) {
+    if (choices_.confirm) return true;
+    const auto asked = [&] { return std::pair(problem_.confirm, problem_.controls_elsewhere); };
+    const auto before = asked();
+    confirmation_.revise(record_, problem_);
+    if (asked() == before) return true;
+    const search::Result again = find_causes();
+    return again.flaky == result.flaky && (again.stopped || again.causes == result.causes);
   }
 
   // Trials that run side by side may take each other's port, lock or memory. If the good side passes by itself, the
@@ -270,6 +278,7 @@ class Bisector {
   Bisection& bisection_;
   TrialLog log_;
   search::Problem problem_;
+  Confirmation confirmation_;
   DeltaIds untested_;
 };
 
