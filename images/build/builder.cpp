@@ -269,7 +269,8 @@ Strings Builder::owners(const Pins& pins, const Strings& paths) {
   Strings ids;
   for (const std::string& name : manager_names()) {
     const Packages& packages = packages_of(pins, name);
-    if (packages.empty() && name != "apt") continue;  // the root has apt packages of its own
+    // The root has apt packages of its own, but those beneath a project's environment never differ.
+    if (packages.empty() && (name != "apt" || !host_python(pins.os).empty())) continue;
     for (const std::string& owner : manager(name).owners(paths, packages, beneath(name, pins)))
       ids.push_back(name + ':' + owner);
   }
