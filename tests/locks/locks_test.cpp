@@ -80,6 +80,16 @@ TEST(Locks, CondaLockAndPixiGiveThisPlatformsFiles) {
   }
 }
 
+TEST(Locks, ACondaPackageIsNeverTakenForPipsOfTheSameName) {
+  const auto with_manager = [](const std::string& manager) {
+    std::string text = replace_all(sample("conda-lock.yml"), "manager: conda", "manager: " + manager);
+    if (sandbox::host_arch() == "arm64") text = replace_all(text, "linux-64", "linux-aarch64");
+    return read_lock_file("conda-lock.yml", text).value_or(LockFile());
+  };
+  EXPECT_EQ(lines_of(with_manager("Conda")), lines_of(locked("conda-lock.yml")));
+  EXPECT_THAT([&] { with_manager("cnoda"); }, ThrowsMessage<Error>(HasSubstr("`python` is neither conda nor pip")));
+}
+
 TEST(Locks, OtherTextIsNoLockAndDamageIsNamed) {
   EXPECT_FALSE(read_lock_file("requirements.lock", "six==1.16.0\n"));
   EXPECT_FALSE(read_lock_file("report.md", "My lock:\n```\n" + sample("uv.lock") + "```\n"));

@@ -45,6 +45,14 @@ void add_conda_file(LockFile& lock, const std::string& url) {
   lock.conda.push_back(std::move(package));
 }
 
+// Many names are on PyPI too, for other software, so a row that does not say is not taken for either.
+bool is_conda_row(const Json& entry) {
+  const std::string manager = to_lower(text_at(entry, entry.contains("kind") ? "kind" : "manager"));
+  if (manager == "conda" || manager == "pip" || manager == "pypi") return manager == "conda";
+  throw Error(Fault::input, fmt::format("the manager of `{}` is neither conda nor pip", text_at(entry, "name")),
+              "Use the file as its tool wrote it.");
+}
+
 // Also pixi's format up to version 3.
 LockFile read_package_rows(const Json& document) {
   LockFile lock;
@@ -52,7 +60,7 @@ LockFile read_package_rows(const Json& document) {
   for (const Json& entry : document.at("package")) {
     add_once(platforms, text_at(entry, "platform"));
     if (text_at(entry, "platform") != this_platform()) continue;
-    if (text_at(entry, "manager") == "conda" || text_at(entry, "kind") == "conda") {
+    if (is_conda_row(entry)) {
       add_conda_file(lock, text_at(entry, "url"));
       continue;
     }
