@@ -49,6 +49,16 @@ TEST(ImportConda, TakesOnlyThePlatformFromCondaInfo) {
   EXPECT_EQ(it.draft.own.arch, "arm64");
 }
 
+TEST(ImportConda, ReadsAPipListOnOneLine) {
+  for (const std::string list :
+       {" [python=3.11, {pip: [six==1.16.0, 'idna>=3']}, zlib]", " [python=3.11, zlib, pip: [six==1.16.0, idna>=3]]",
+        "\n  - python=3.11\n  - pip: [six==1.16.0, idna>=3]\n  - zlib"}) {
+    Imported it("dependencies:" + list + "\n");
+    EXPECT_EQ(it.specs("conda"), "python=3.11 zlib") << list;
+    EXPECT_THAT(split(it.specs("pip")), testing::UnorderedElementsAre("six==1.16.0", "idna>=3")) << list;
+  }
+}
+
 TEST(ImportConda, ReadsAnEnvironmentFile) {
   Imported it(R"(name: x
 channels: [conda-forge]

@@ -66,8 +66,29 @@ std::string yaml_value(std::string text) {
   return text;
 }
 
-bool take_item(Cursor& cursor, const std::string& item) {
+// Of a list that is written as [a, "b"].
+Strings flow_items(const std::string& list) {
+  static const RE2 flow_item(R"re([\s,]*("[^"]*"|'[^']*'|[^,\[\]\s][^,\[\]]*)\s*[,\]])re");
+  Strings items;
+  re2::StringPiece rest(list);
+  rest.remove_prefix(1);
+  for (std::string item; RE2::Consume(&rest, flow_item, &item);) items.push_back(yaml_value(item));
+  return items;
+}
+
+// Takes a `pip: [...]` out of the text, and its requirements with it. False if there is none.
+bool take_pip_list(Cursor& cursor, std::string& text) {
+  static const RE2 pip_list(R"re(\{?\s*\bpip:\s*(\[(?:"[^"]*"|'[^']*'|[^\]"'])*\])\s*\}?)re");
+  std::string list;
+  if (cursor.state.section != "dependencies" || !RE2::PartialMatch(text, pip_list, &list)) return false;
+  RE2::Replace(&text, pip_list, "");
+  for (const std::string& item : flow_items(list)) take_requirement(cursor, form::environment_file, item);
+  return cursor.heading(form::environment_file);
+}
+
+bool take_item(Cursor& cursor, std::string item) {
   ListState& state = cursor.state;
+  if (take_pip_list(cursor, item)) return true;
   if (item == "pip:") {
     state.pip_indent = cursor.line().indent;
     return cursor.heading(form::environment_file);
@@ -88,7 +109,6 @@ bool take_item(Cursor& cursor, const std::string& item) {
 
 bool read_environment_key(Cursor& cursor) {
   static const RE2 key(R"((name|channels|dependencies|variables|prefix|pip):\s*(.*))");
-  static const RE2 flow_item(R"re(\s*("[^"]*"|'[^']*'|[^,\[\]]+)\s*[,\]])re");
   std::string name, value;
   if (!RE2::FullMatch(cursor.text(), key, &name, &value)) return false;
   const bool starts_file = name == "name" ? RE2::PartialMatch(cursor.near(1), "^(channels|dependencies):")
@@ -99,9 +119,8 @@ bool read_environment_key(Cursor& cursor) {
   cursor.state.pip_indent = std::string::npos;
   if (name == "prefix") return cursor.found(form::environment_file, {"prefix", "", yaml_value(value), "", false});
   if (value.starts_with('[')) {
-    std::string item;
-    re2::StringPiece rest(value);
-    for (rest.remove_prefix(1); RE2::Consume(&rest, flow_item, &item);) take_item(cursor, yaml_value(item));
+    take_pip_list(cursor, value);
+    for (const std::string& item : flow_items(value)) take_item(cursor, item);
   }
   return cursor.heading(form::environment_file);
 }
