@@ -7,7 +7,6 @@
 
 #include "images/merge/merge.hpp"
 #include "sandbox/base/error.hpp"
-#include "sandbox/confine/host.hpp"
 
 namespace reprobox {
 namespace {
@@ -44,6 +43,12 @@ std::vector<fs::path> site_folders_in(const fs::path& environment) {
       sites.push_back(python.path() / "site-packages");
   }
   return sites;
+}
+
+// Overlayfs takes no more than 500 folders, and not those of every file system.
+bool can_mount(sandbox::Launcher& launcher, const sandbox::Mount& mount) {
+  return launcher.run({.folder = "/", .mode = sandbox::Mode::throw_away, .mounts = {mount}}).kind ==
+         sandbox::Kind::pass;
 }
 
 // What each trial gets a copy of.
@@ -88,16 +93,17 @@ void Installations::fill(Installation& installation, const images::Image& image,
   const fs::path whole = scratch / "whole";
   fs::create_directory(whole);
   const bool in_a_copy = context_.launcher.throw_away() == sandbox::ThrowAway::copy;
-  const bool can_stack = !in_a_copy && sandbox::unfit_file_system(whole).empty();
+  Strings parts;
   for (const std::string& layer : image.layers) {
-    const std::string part = layer + prefix.native();
-    if (!fs::is_directory(part)) continue;
-    if (can_stack) {
+    if (fs::is_directory(layer + prefix.native())) parts.push_back(fs::canonical(layer + prefix.native()));
+  }
+  if (!in_a_copy && can_mount(context_.launcher, {whole, prefix, false, parts})) {
+    for (const std::string& part : parts) {
       for (const fs::path& site : site_folders_in(part)) fs::create_directories(whole / site.lexically_relative(part));
-      installation.beneath.push_back(fs::canonical(part));
-    } else {
-      images::link_tree(part, whole);
     }
+    installation.beneath = parts;
+  } else {
+    for (const std::string& part : parts) images::link_tree(part, whole);
   }
   if (!more.empty()) images::link_tree(more, whole);
   for (const fs::path& site : site_folders_in(whole)) {
