@@ -69,7 +69,8 @@ TEST_F(OwnFiles, LogAndGcDoNotInterpretARecordsListOfFiles) {
 
 TEST_F(OwnFiles, LastNamesTheNewestRecordUnlessAFileHasThatName) {
   variables["REPROBOX_HOME"] = folder() / "home";
-  EXPECT_THAT(reprobox({"show", "last"}).err, testing::HasSubstr("no record yet"));
+  for (const char* command : {"show", "bisect"})  // `last` is a program too
+    EXPECT_THAT(reprobox({command, "last"}).err, testing::HasSubstr("no record yet"));
   reprobox({"bisect", "--max-trials", "1", "--", "false"});
   const Json newest = reprobox({"bisect", "--json", "--max-trials", "1", "--", "true"}).json();
   EXPECT_EQ(reprobox({"show", "last", "--json"}).json()["record"], newest["record"]);
