@@ -36,7 +36,7 @@ struct Outcome {
   std::optional<int> exit;            // of the first process, if it exited
   std::optional<std::string> signal;  // SIGABRT
   Seconds duration{};
-  // It exited with an error and is known to have started no other process, so no crash hides behind its status.
+  // It exited with an error and left no sign of another process, so no crash hides behind its status.
   bool failed_alone = false;
 
   // Each stream keeps its first and last 64 KiB. In JSON they are "stdout" and "stderr".

@@ -211,8 +211,7 @@ TEST_F(BisectCommand, ASlowPassBesideAQuickFailureGetsFewConfirmations) {
 
 // It seems too slow for many confirmations. In the midst of narrowing it starts to fail, whatever the number.
 TEST_F(BisectCommand, AContradictionWhileNarrowingReopensTheCause) {
-  write("tally/runs", "");
-  const Json record = bisect(R"(
+  const std::string manifest = R"(
 env: {SIZE: 8}
 baseline: {env: {SIZE: 4}}
 mounts: {/tally: {host: tally, write: true}}
@@ -220,10 +219,20 @@ script: |
   [ -s /tally/runs ] || sleep 2
   echo "$SIZE" >>/tally/runs
   if [ "$SIZE" = 8 ] || [ $(grep -c '[5-7]' /tally/runs) -gt 2 ]; then exit 3; fi
-)",
-                             {"--allow", "mounts"});
+)";
+  write("tally/runs", "");
+  const Json record = bisect(manifest, {"--allow", "mounts"});
   EXPECT_EQ(record["bisect"]["status"], "baseline_fails");
   EXPECT_THAT(cause_ids(record), testing::IsEmpty());
+
+  // Stopped just after the third run between the sides, it must not give the cause either.
+  const Strings runs = split_lines(read_file(folder() / "tally/runs"));
+  const auto first_between = std::ranges::find_if(runs, [](const auto& size) { return size != "4" && size != "8"; });
+  write("tally/runs", "");
+  const Json stopped =
+      bisect(manifest, {"--allow", "mounts", "--max-trials", std::to_string(first_between - runs.begin() + 3)});
+  EXPECT_EQ(stopped["bisect"]["status"], "inconclusive");
+  EXPECT_EQ(reprobox({"bisect", stopped["record"], "--allow", "mounts"}).status, 1);
 }
 
 TEST_F(BisectCommand, AKilledSearchKeepsItsTrials) {

@@ -95,7 +95,8 @@ search::Mix mix_with(const Search& search, const search::Result& result, Indices
 
 Cause cause_of(const Search& search, const search::Result& result, const Indices& deltas, const Stage& stage) {
   const search::Mix whole = mix_with(search, result, deltas);
-  Cause cause{.alone = search.sides.trial(whole), .runs = search.log.tally(stage, mix_text(whole))};
+  Cause cause{
+      .alone = search.sides.trial(whole), .mix = mix_text(whole), .runs = search.log.tally(stage, mix_text(whole))};
   const std::vector<search::Observation> seen = search.log.observations(stage);
   for (const std::size_t index : deltas) {
     Indices others = deltas;
@@ -115,7 +116,9 @@ Answer answer_of(const Search& search, const search::Result& result) {
   const Indices folders = result.flaky ? Indices() : gather_folders(search, gathered);
   const Deltas& deltas = search.sides.deltas();
   const search::Mix fixed = search::taken_back(search.problem, with_contents(deltas, gathered.fix, folders));
-  Answer answer{.good = search.sides.trial(mix_with(search, result, {})), .fixed = search.sides.trial(fixed)};
+  Answer answer{.good = search.sides.trial(mix_with(search, result, {})),
+                .fixed = search.sides.trial(fixed),
+                .fixed_mix = mix_text(fixed)};
   for (const Indices& members : gathered.causes) {
     // The contents come along as what the script needs does.
     search::Result with_files = gathered;
@@ -128,7 +131,7 @@ Answer answer_of(const Search& search, const search::Result& result) {
     bisection.fix.push_back(deltas[index].id);
     bisection.fix_values[deltas[index].id] = deltas[index].good;
   }
-  bisection.fix_runs = search.log.tally({}, mix_text(fixed));
+  bisection.fix_runs = search.log.tally({}, answer.fixed_mix);
   return answer;
 }
 

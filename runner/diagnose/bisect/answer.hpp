@@ -21,6 +21,7 @@ struct Answer {
   std::vector<Cause> causes;
   Trial good;   // what the causes are applied to: the good side, with whatever the script needs
   Trial fixed;  // the bad side with the fix
+  std::string fixed_mix;
 };
 
 // The good side with `deltas`, and with what the script needs.

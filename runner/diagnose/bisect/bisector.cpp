@@ -89,6 +89,7 @@ class Bisector {
   // Where failures are in doubt, only the passes and the runs of the bad side are still believed.
   void start_over(Doubt doubt) {
     bisection_ = {.by_rate = bisection_.by_rate, .deltas = sides_.deltas(), .log = std::move(bisection_.log)};
+    if (doubt == Doubt::causes && runner_.stopped()) return;  // whoever goes on with it must meet the same doubt
     log_.strike_out([&](const LoggedTrial& trial) {
       if (trial.stage != Stage()) return true;
       return doubt == Doubt::failures && trial.verdict != Verdict::pass && trial.ran && trial.mix != end_text(true);
@@ -121,7 +122,7 @@ class Bisector {
     for (std::size_t number = 0; is_of_deltas && number < answer->causes.size(); ++number) {
       narrowing.narrow(answer->causes[number], number, log_, [&] { note_causes(*answer); });
     }
-    if (is_of_deltas && !stands_once_narrowed(result)) return Doubt::causes;
+    if (is_of_deltas && !stands_once_narrowed(search, result, *answer)) return Doubt::causes;
     bisection_.ruled_out_items = narrowing.ruled_out_items();
     if (record_.failure->phase == Phase::script &&
         !trace_causes(search, *answer, *record_.failure, choices_.always_explains))
@@ -179,14 +180,21 @@ class Bisector {
     return log_.search(search::find_causes, {}, problem_, [this](const Mix& mix) { return sides_.question(mix); });
   }
 
-  bool stands_once_narrowed(const search::Result& result) {
+  bool stands_once_narrowed(const Search& search, const search::Result& result, Answer& answer) {
     if (choices_.confirm) return true;
     const auto asked = [&] { return std::pair(problem_.confirm, problem_.controls_elsewhere); };
     const auto before = asked();
     confirmation_.revise(record_, problem_);
     if (asked() == before) return true;
+    if (confirmation_.is_in_doubt()) progress::note("A trial both passed and failed, so the cause is tested again.");
     const search::Result again = find_causes();
-    return again.flaky == result.flaky && (again.stopped || again.causes == result.causes);
+    if (again.flaky != result.flaky) return false;
+    if (again.stopped ? confirmation_.is_in_doubt() : again.causes != result.causes) return false;
+    note_result(search, result);
+    for (Cause& cause : answer.causes) cause.runs = log_.tally({}, cause.mix);
+    bisection_.fix_runs = log_.tally({}, answer.fixed_mix);
+    note_causes(answer);
+    return true;
   }
 
   // Trials that run side by side may take each other's port, lock or memory. If the good side passes by itself, the

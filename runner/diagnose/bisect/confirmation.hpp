@@ -16,6 +16,7 @@ class Confirmation {
   void plan(const Record& record, const Deltas& members, search::Problem& problem) const;
   // Once they are narrowed: asks for the runs that narrowing has not spared, or has made necessary.
   void revise(const Record& record, search::Problem& problem);
+  bool is_in_doubt() const { return is_in_doubt_; }
 
  private:
   bool is_in_doubt_ = false;

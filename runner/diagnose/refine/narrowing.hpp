@@ -19,6 +19,7 @@ struct Cause {
   };
   std::vector<Member> members;
   Trial alone;
+  std::string mix;  // as the log spells it
   Tally runs;
 
   Deltas deltas() const;
