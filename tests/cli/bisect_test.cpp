@@ -109,6 +109,17 @@ script: |
   EXPECT_EQ(status_of("env: {PYTHONPATH: /a:/b}\nscript: '[ \"$PYTHONPATH\" ] || exit 4; exit 3'"), "baseline_fails");
 }
 
+TEST_F(BisectCommand, ACauseWithinANeededListIsConfirmedByDefault) {
+  const std::string manifest = R"(
+env: {PYTHONPATH: /a:/bug:/needed}
+script: case $PYTHONPATH in */bug*) exit 3;; */needed*) ;; *) exit 4; esac
+)";
+  const Json unconfirmed = bisect(manifest, {"--confirm", "0"});
+  const Json record = bisect(manifest);
+  EXPECT_EQ(cause_ids(record), Causes{{"env:PYTHONPATH"}});
+  EXPECT_GT(record["bisect"]["trials"], unconfirmed["bisect"]["trials"]);
+}
+
 TEST_F(BisectCommand, AWrongResultIsJudgedByTheDefaultsWithWhatTheScriptNeeds) {
   const Json record =
       bisect("env: {A: 1, DATA: 1, TZ: EST5}\nexpect: {differs: stdout}\nscript: ': ${DATA?}; date -d @0'");

@@ -165,13 +165,14 @@ class Bisector {
       return {Status::baseline_fails, "the good side does not pass"};
     problem_.confirm = choices_.confirm.value_or(0);
     search::Result result = find_causes();
-    if (choices_.confirm || choices_.by_rate || result.status != Status::found) return result;
-    // Only now is it known how long a pass takes.
+    if (choices_.confirm || choices_.by_rate) return result;
+    // Only now is it known how long a pass takes. Without a cause, the search among list items goes by this too.
     Deltas members;
     for (const search::Indices& cause : result.causes) {
       for (const std::size_t index : cause) members.push_back(sides_.deltas()[index]);
     }
     confirmation_.plan(record_, members, problem_);
+    if (result.status != Status::found || problem_.confirm == 0) return result;
     return find_causes();
   }
 
