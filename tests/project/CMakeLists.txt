@@ -1,2 +1,2 @@
-reprobox_tests(USES images_client runner_intake_project runner_trial_executor tests_program)
+reprobox_tests(USES images_client images_pins runner_intake_project runner_trial_executor tests_program)
 add_dependencies(tests_project reprobox)

@@ -126,30 +126,36 @@ void ByteCode::read_notes() {
     note(line.data());
 }
 
-void ByteCode::add_to(const fs::path& top, const Strings& layers, const fs::path& more, std::set<std::string>& done) {
+Strings ByteCode::add_to(Venv& venv) {
   const std::scoped_lock lock(mutex_);
   read_notes();
-  const fs::path cache = store_.client_cache("byte-code");
-  for (const fs::path layer : layers) note_compiled_earlier(cache / layer.filename());
+  const fs::path cache = fs::canonical(store_.client_cache("byte-code"));
+  for (const fs::path layer : venv.layers) note_compiled_earlier(cache / layer.filename());
   std::vector<Strings> jobs;
   std::map<fs::path, fs::path> links;
   std::error_code absent;
-  Holders holders(layers);
+  Holders holders(venv.layers);
   for (const auto& [source, compiled] : modules_) {
-    if (!done.insert(source).second || (!more.empty() && fs::exists(more / source, absent))) continue;
+    if (!venv.done.insert(source).second || (!venv.more.empty() && fs::exists(venv.more / source, absent))) continue;
     const std::string path = fmt::format("{}/{}", images::venv_prefix, source);
     const std::optional<std::string> holder = holders.highest(path);
     if (!holder) continue;
-    const fs::path kept = cache / fs::path(*holder).filename() / compiled;
+    const fs::path folder = cache / fs::path(*holder).filename();
+    const fs::path kept = folder / compiled;
     // A power cut may have left it empty.
     if (fs::file_size(kept, absent) == 0 || absent) jobs.push_back({*holder + path, kept, path});
-    links[top / compiled] = kept;
+    if (!venv.may_stack.contains(*holder)) {
+      links[venv.top / compiled] = kept;
+    } else if (venv.to_stack.insert(folder).second) {
+      fs::create_directories(folder);
+    }
   }
-  compile_modules(fs::read_symlink(layers.at(0) + std::string(images::venv_prefix) + "/bin/python"), jobs);
+  compile_modules(fs::read_symlink(venv.layers.at(0) + std::string(images::venv_prefix) + "/bin/python"), jobs);
   for (const auto& [link, kept] : links) {
     fs::create_directories(link.parent_path(), absent);
     fs::create_hard_link(kept, link, absent);
   }
+  return {venv.to_stack.begin(), venv.to_stack.end()};
 }
 
 }  // namespace reprobox

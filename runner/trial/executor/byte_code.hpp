@@ -2,6 +2,10 @@
 // each time, and to compile whole packages takes longer than a search. So trials note what they import, and those
 // modules are compiled, in whichever release, before the next one. The notes are mere hints: no trial writes byte code
 // that another reads.
+//
+// Each layer's byte code is kept in a folder of its own. Python takes a compiled file for its source's if the two agree
+// in size and time, and many wheels give all their files one time. So that folder is stacked whole only where nothing
+// can hide the layer's sources. Otherwise each module gets a link to the byte code of the layer that shows it.
 #pragma once
 
 #include <map>
@@ -22,10 +26,18 @@ class ByteCode {
   static void add_note_taker(const fs::path& site);
   sandbox::Mount mount_for_notes();
 
-  // Adds the byte code of the modules noted so far to `top`, the top folder of the virtual environment that these
-  // layers make up. The files of `more`, unless it is empty, hide the layers'. `done` holds the modules that it has
-  // already.
-  void add_to(const fs::path& top, const Strings& layers, const fs::path& more, std::set<std::string>& done);
+  // A virtual environment, and the byte code that it has so far.
+  struct Venv {
+    fs::path top;  // the highest folder, which takes the links
+    Strings layers;
+    fs::path more;                    // unless empty, a folder whose files hide the layers'
+    std::set<std::string> may_stack;  // the layers whose byte code needs no links
+    std::set<std::string> to_stack;   // their folders of byte code
+    std::set<std::string> done;       // modules
+  };
+
+  // Gives it the byte code of the modules noted so far, and returns the folders to stack beneath it.
+  Strings add_to(Venv& venv);
 
  private:
   const fs::path& notes_folder();

@@ -12,6 +12,7 @@ namespace reprobox {
 namespace {
 
 constexpr std::size_t most_kept_installations = 8;
+constexpr std::size_t most_overlay_folders = 500;
 
 // Both a shell script and, to Python, a string.
 constexpr std::string_view python_beside_it = "#!/bin/sh\n'''exec' \"${0%/*}/python\" \"$0\" \"$@\"\n' '''\n";
@@ -45,10 +46,23 @@ std::vector<fs::path> site_folders_in(const fs::path& environment) {
   return sites;
 }
 
-// Overlayfs takes no more than 500 folders, and not those of every file system.
-bool can_mount(sandbox::Launcher& launcher, const sandbox::Mount& mount) {
-  return launcher.run({.folder = "/", .mode = sandbox::Mode::throw_away, .mounts = {mount}}).kind ==
-         sandbox::Kind::pass;
+// The layers that share no name in a site folder with another layer or with `more`, so that nothing hides their files.
+std::set<std::string> layers_apart(const Strings& layers, const fs::path& prefix, const fs::path& more) {
+  std::set<std::string> apart(layers.begin(), layers.end());
+  std::map<std::string, std::string> holders;  // by name
+  const auto add_names = [&](const std::string& holder, const fs::path& environment) {
+    for (const fs::path& site : site_folders_in(environment)) {
+      for (const fs::directory_entry& entry : fs::directory_iterator(site)) {
+        const auto [other, is_new] = holders.try_emplace(entry.path().filename(), holder);
+        if (is_new) continue;
+        apart.erase(other->second);
+        apart.erase(holder);
+      }
+    }
+  };
+  for (const std::string& layer : layers) add_names(layer, layer + prefix.native());
+  if (!more.empty()) add_names(more, more);
+  return apart;
 }
 
 // What each trial gets a copy of.
@@ -87,6 +101,15 @@ Variables activated(const images::Image& image, Variables variables) {
   return variables;
 }
 
+// Overlayfs takes only so many folders, and not those of every file system. All of ours lie in the store.
+bool Installations::can_stack(const sandbox::Mount& mount) {
+  if (!mount.beneath.empty() && mount.beneath.size() <= most_stacked_) return true;
+  const sandbox::Spec probe{.folder = "/", .mode = sandbox::Mode::throw_away, .mounts = {mount}};
+  if (context_.launcher.run(probe).kind != sandbox::Kind::pass) return false;
+  most_stacked_ = mount.beneath.size();
+  return true;
+}
+
 void Installations::fill(Installation& installation, const images::Image& image, const fs::path& more) {
   const fs::path prefix = prefix_of(image);
   const fs::path scratch = fs::canonical(installation.scratch.path());
@@ -97,11 +120,13 @@ void Installations::fill(Installation& installation, const images::Image& image,
   for (const std::string& layer : image.layers) {
     if (fs::is_directory(layer + prefix.native())) parts.push_back(fs::canonical(layer + prefix.native()));
   }
-  if (!in_a_copy && can_mount(context_.launcher, {whole, prefix, false, parts})) {
+  installation.venv = {whole, image.layers, more};
+  if (!in_a_copy && can_stack({whole, prefix, false, parts})) {
     for (const std::string& part : parts) {
       for (const fs::path& site : site_folders_in(part)) fs::create_directories(whole / site.lexically_relative(part));
     }
     installation.beneath = parts;
+    if (2 * parts.size() < most_overlay_folders) installation.venv.may_stack = layers_apart(image.layers, prefix, more);
   } else {
     for (const std::string& part : parts) images::link_tree(part, whole);
   }
@@ -136,13 +161,15 @@ std::shared_ptr<Installations::Installation> Installations::installed(const imag
 sandbox::Mount Installations::show(const images::Image& image, const fs::path& more, sandbox::Spec& spec) {
   const std::shared_ptr<Installation> installation = installed(image, more);
   const fs::path scratch = fs::canonical(installation->scratch.path());
+  Strings beneath;
   if (image.variables.contains("VIRTUAL_ENV")) {
-    byte_code_.add_to(scratch / "whole", image.layers, more, installation->compiled);
+    beneath = byte_code_.add_to(installation->venv);
     spec.mounts.push_back(byte_code_.mount_for_notes());
   }
+  beneath.insert(beneath.end(), installation->beneath.begin(), installation->beneath.end());
   spec.layers = image.layers;  // checked for damage if the trial fails
   const fs::path top = scratch / (fs::exists(scratch / "outline") ? "outline" : "whole");
-  return spec.mounts.emplace_back(sandbox::Mount{top, prefix_of(image), false, installation->beneath});
+  return spec.mounts.emplace_back(sandbox::Mount{top, prefix_of(image), false, beneath});
 }
 
 }  // namespace reprobox

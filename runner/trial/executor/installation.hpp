@@ -1,6 +1,7 @@
 // A side's packages as one virtual or conda environment, for trials that run on this machine's own files.
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <memory>
 #include <thread>
@@ -33,15 +34,17 @@ class Installations {
     Strings parts;
     TemporaryFolder scratch;
     Strings beneath;  // the layers' parts that are stacked
-    std::set<std::string> compiled;
+    ByteCode::Venv venv;
   };
 
   std::shared_ptr<Installation> installed(const images::Image& image, const fs::path& more);
   void fill(Installation& installation, const images::Image& image, const fs::path& more);
+  bool can_stack(const sandbox::Mount& mount);
 
   images::Context& context_;
   fs::path project_;
   ByteCode byte_code_;
+  std::atomic<std::size_t> most_stacked_ = 0;
   std::mutex mutex_;
   std::deque<std::shared_ptr<Installation>> recent_;
   std::map<std::thread::id, std::shared_ptr<Installation>> in_use_;
