@@ -7,7 +7,6 @@ import platform
 import re
 import shutil
 import site
-import subprocess
 import sys
 import sysconfig
 from typing import Any, Dict, List
@@ -46,6 +45,8 @@ def installed_in(folders: List[str]) -> Dict[str, Any]:
 
 
 def musl_minor() -> int:
+    import subprocess  # slow to import, and seldom needed
+
     for loader in glob.glob("/lib/ld-musl-*.so.1"):
         with subprocess.Popen([loader], stderr=subprocess.PIPE, universal_newlines=True) as process:
             version = re.search(r"Version 1\.(\d+)", process.communicate()[1])
@@ -76,7 +77,7 @@ def describe() -> Dict[str, Any]:
         "site": folders[0],
         "has_python_command": shutil.which("python") is not None,
         "has_distutils": os.path.exists(f"{sysconfig.get_path('stdlib')}/distutils/core.py"),
-        "installed": installed_in(folders),
+        "installed": {} if sys.flags.no_site else installed_in(folders),
         "markers": {
             "implementation_name": sys.implementation.name,
             "implementation_version": ".".join(map(str, sys.implementation.version[:3])),

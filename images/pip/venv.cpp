@@ -83,7 +83,6 @@ Json venv_facts(const std::string& interpreter) {
       fmt::format("{}/lib/{}{}{}/site-packages", venv_prefix, abi.starts_with("pypy") ? "pypy" : "python",
                   facts.at("markers").at("python_version").get<std::string>(), abi.ends_with('t') ? "t" : "");
   facts["executable"] = fmt::format("{}/bin/python", venv_prefix);
-  facts["installed"] = Json::object();
   facts["has_python_command"] = true;
   return known[interpreter] = facts;
 }

@@ -10,6 +10,7 @@
 #include <memory>
 
 #include "sandbox/base/error.hpp"
+#include "sandbox/base/parallel.hpp"
 #include "sandbox/base/sha256.hpp"
 
 namespace reprobox::images {
@@ -70,15 +71,16 @@ bool is_whole_layer(const Store& store, const fs::path& layer) {
 }
 
 void expect_undamaged(Store& store, const Strings& layers) {
-  Strings damaged;
-  for (const fs::path layer : layers) {
+  Strings damaged = layers;
+  for_each_index(layers.size(), threads_up_to(layers.size()), [&](std::size_t index) {
+    const fs::path layer = layers[index];
     const std::optional<Json> outline =
         layer.parent_path() == store.cache_folder() / "layers" ? store.recall(outline_question(layer)) : std::nullopt;
-    if (!outline || *outline == outline_of(layer)) continue;
-    damaged.push_back(layer);
+    if (!outline || *outline == outline_of(layer)) return damaged[index].clear();
     const TemporaryFolder bin = store.scratch();
     ::rename(layer.c_str(), (bin.path() / "damaged").c_str());  // fails if another process was quicker
-  }
+  });
+  std::erase(damaged, "");
   if (damaged.empty()) return;
   throw Error(Fault::machine,
               fmt::format("something changed the store's layer {}, which is now dropped", listed(damaged)),

@@ -57,5 +57,6 @@ struct CommandGroup {
 
 std::vector<CommandGroup> command_groups();
 std::vector<Command> all_commands();
+std::optional<Command> find_command(const std::string& name);
 
 }  // namespace reprobox::cli

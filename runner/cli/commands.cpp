@@ -23,21 +23,49 @@ Command schema_command();
 Command generate_command();
 Command worker_command();
 
+namespace {
+
+struct Group {
+  const char* situation;
+  std::vector<Command (*)()> makers;
+};
+
+std::vector<Group> groups() {
+  return {{"Something fails, and you want the cause", {bisect_command, run_command, explore_command}},
+          {"You want others to see the same failure", {capture_command, report_command, pack_command, export_command}},
+          {"You have someone's bug report", {import_command, shell_command}},
+          {"You are writing a manifest", {init_command, lock_command, diff_command, schema_command}},
+          {"You want an earlier result", {log_command, show_command}},
+          {"You are setting up a machine", {doctor_command, gc_command, generate_command, worker_command}}};
+}
+
+}  // namespace
+
 std::vector<CommandGroup> command_groups() {
-  return {{"Something fails, and you want the cause", {bisect_command(), run_command(), explore_command()}},
-          {"You want others to see the same failure",
-           {capture_command(), report_command(), pack_command(), export_command()}},
-          {"You have someone's bug report", {import_command(), shell_command()}},
-          {"You are writing a manifest", {init_command(), lock_command(), diff_command(), schema_command()}},
-          {"You want an earlier result", {log_command(), show_command()}},
-          {"You are setting up a machine", {doctor_command(), gc_command(), generate_command(), worker_command()}}};
+  std::vector<CommandGroup> all;
+  for (const Group& group : groups()) {
+    all.push_back({group.situation});
+    for (const auto make : group.makers) all.back().commands.push_back(make());
+  }
+  return all;
 }
 
 std::vector<Command> all_commands() {
   std::vector<Command> all;
-  for (const CommandGroup& group : command_groups())
-    all.insert(all.end(), group.commands.begin(), group.commands.end());
+  for (const Group& group : groups()) {
+    for (const auto make : group.makers) all.push_back(make());
+  }
   return all;
+}
+
+// Making them all would take a twentieth of a warm run.
+std::optional<Command> find_command(const std::string& name) {
+  for (const Group& group : groups()) {
+    for (const auto make : group.makers) {
+      if (Command command = make(); command.name == name) return command;
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace reprobox::cli

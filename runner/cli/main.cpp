@@ -11,11 +11,10 @@
 namespace reprobox::cli {
 namespace {
 
-const Command& command_named(const std::vector<Command>& commands, const std::string& name) {
-  const auto found = std::ranges::find(commands, name, &Command::name);
-  if (found != commands.end()) return *found;
+Command command_named(const std::string& name) {
+  if (std::optional<Command> found = find_command(name)) return std::move(*found);
   Strings names;
-  for (const Command& command : commands) names.push_back(command.name);
+  for (const Command& command : all_commands()) names.push_back(command.name);
   const std::optional<std::string> nearest = nearest_word(name, names);
   throw Error(
       Fault::input, fmt::format("there is no command `{}`", name),
@@ -23,7 +22,6 @@ const Command& command_named(const std::vector<Command>& commands, const std::st
 }
 
 int dispatch(Strings words) {
-  const std::vector<Command> commands = all_commands();
   if (words.empty()) {
     std::fputs(general_help(command_groups()).c_str(), stderr);
     return exit_bad_input;
@@ -33,13 +31,13 @@ int dispatch(Strings words) {
     return exit_success;
   }
   if (words[0] == "--help" || words[0] == "-h" || words[0] == "help") {
-    print(words.size() > 1 ? command_help(command_named(commands, words[1])) : general_help(command_groups()));
+    print(words.size() > 1 ? command_help(command_named(words[1])) : general_help(command_groups()));
     return exit_success;
   }
   // Options that stand before the command's name, as in `reprobox --json run`, mean the same as after it.
   auto name = words.begin();
-  if (name->starts_with('-')) name = std::ranges::find_first_of(words, commands, {}, {}, &Command::name);
-  const Command& command = command_named(commands, name == words.end() ? words[0] : *name);
+  if (name->starts_with('-')) name = std::ranges::find_first_of(words, all_commands(), {}, {}, &Command::name);
+  const Command command = command_named(name == words.end() ? words[0] : *name);
   words.erase(name);
   const std::optional<Arguments> arguments = parse_arguments(command, words);
   if (arguments) return command.run(*arguments);
