@@ -100,10 +100,14 @@ class Apt : public Manager {
     }
     const progress::Step step("Resolving apt packages");
     const std::string status = dpkg_status_beneath(beneath);
+    // Both sides and the fix mostly ask the same, and apt takes a second to answer.
+    const Json question{beneath.pins.os, beneath.pins.arch, status, native};
+    const std::scoped_lock lock(answers_mutex_);
+    if (!context_.fresh && answers_.contains(question)) return answers_.at(question);
     AptClient apt(context_, release_of_root(beneath), beneath.pins.arch, official_);
     // Resolving a root of .deb files afresh has just renewed the lists.
     apt.load_lists(context_.fresh && !is_made_of_debs(beneath.pins));
-    return solve_on_top(apt, context_.store, native, status);
+    return answers_[question] = solve_on_top(apt, context_.store, native, status);
   }
 
   void fetch(const Packages& packages, const Beneath& beneath) override {
@@ -195,6 +199,8 @@ class Apt : public Manager {
 
   Context& context_;
   OfficialImage official_;
+  std::mutex answers_mutex_;
+  std::map<Json, Packages> answers_;
   std::mutex published_mutex_;
   std::map<std::string, std::map<std::string, Strings>> published_;  // by release and architecture
 };

@@ -82,7 +82,6 @@ struct Builder::State {
   std::map<std::string, std::unique_ptr<Manager>> managers;
   std::recursive_mutex resolving;
   Json period;
-  std::map<Json, Packages> apt_answers;
 
   // All answers grow old together. Otherwise one side could be a day newer than the other, and differ by updates that
   // nobody asked for.
@@ -120,21 +119,12 @@ struct Builder::State {
     }
   }
 
-  // Both sides and the fix mostly ask the same of apt, which takes a second to answer.
-  Packages resolve_with(Builder& builder, const std::string& name, const Request& request, const Pins& pins) {
-    const auto find = [&] { return builder.manager(name).resolve(request, builder.beneath(name, pins)); };
-    if (name != "apt" || !is_made_of_debs(pins)) return find();
-    const Json question{current_period(), pins.os, pins.arch, digest_of(pins.root), request.specs.at(name)};
-    if (context.fresh || !apt_answers.contains(question)) apt_answers[question] = find();
-    return apt_answers.at(question);
-  }
-
   Pins resolve(Builder& builder, const Request& request) {
     Pins pins{.os = request.os, .arch = request.arch};
     pins.root = recent<Packages>({"root", 1, pins.os, pins.arch}, [&] { return roots.resolve(pins.os, pins.arch); });
     const auto add = [&](const std::string& name, const Request& asked) {
       pins.packages.erase(name);
-      Packages packages = resolve_with(builder, name, asked, pins);
+      Packages packages = builder.manager(name).resolve(asked, builder.beneath(name, pins));
       if (!packages.empty()) pins.packages[name] = std::move(packages);
     };
     for (const std::string& name : manager_names()) {

@@ -23,7 +23,7 @@ Source open_sides(Resources& resources, const Arguments& arguments) {
     return shell;
   }
   if (const std::string& first = arguments.operands[0];
-      first != "last" && !contains(first, "/") && !fs::exists(first) && images::find_program(first)) {
+      first != name_of_newest_record && !contains(first, "/") && !fs::exists(first) && images::find_program(first)) {
     throw Error(Fault::input, fmt::format("`{}` is a program, not a SOURCE", first),
                 "A command goes after two dashes: reprobox bisect -- " + reprobox::shell_command(arguments.operands));
   }

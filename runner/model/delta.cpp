@@ -43,6 +43,11 @@ Json shown_value(const DeltaId& id, const SideValues& side) {
 
 std::string version_in(const Json& value) { return value_text(value).substr(0, value_text(value).find('=')); }
 
+bool changes_version(const Delta& delta) {
+  return delta.id.is_package() && !delta.good.is_null() && !delta.bad.is_null() &&
+         version_in(delta.good) != version_in(delta.bad);
+}
+
 Deltas diff(const SideValues& good, const SideValues& bad) {
   std::set<DeltaId> ids;
   for (const auto& [id, value] : good.environment) ids.insert(id);

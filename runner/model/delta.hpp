@@ -58,6 +58,8 @@ struct FixStep {
 
 // Of a package delta's value, which may end in =BUILD.
 std::string version_in(const Json& value);
+// Whether it is a package that both sides have, in different versions.
+bool changes_version(const Delta& delta);
 
 // A side's settings, and the variables that its image sets beneath them.
 struct SideValues {

@@ -30,19 +30,27 @@ std::string series_of(const std::string& version) {
   return RE2::FullMatch(version, form, &series) ? series : "";
 }
 
-}  // namespace
-
-double prior_of(const Delta& delta, const Clues& clues) {
+double prior_of(const Delta& delta, const Clues& clues, const std::string& lower_output) {
   const auto is_among = [&](const DeltaIds& ids) {
     return holds(ids, delta.id) || std::ranges::any_of(delta.with, [&](const DeltaId& id) { return holds(ids, id); });
   };
   if (is_among(clues.implicated)) return 100;
   const bool is_package = delta.id.is_package();
   const std::string name = delta.id.name();
-  const bool is_named = name.size() > 3 && contains(is_package ? to_lower(clues.output) : clues.output, name);
+  const bool is_named = name.size() > 3 && contains(is_package ? lower_output : clues.output, name);
   const bool may_break = is_package && delta.good.is_string() && delta.bad.is_string() &&
                          is_breaking_step(value_text(delta.good), value_text(delta.bad));
   return kind_prior(delta.id) * (is_named ? 5 : 1) * (is_among(clues.called) ? 3 : 1) * (may_break ? 3 : 1);
+}
+
+}  // namespace
+
+std::vector<double> priors_of(const Deltas& deltas, const Clues& clues) {
+  const std::string lower_output = to_lower(clues.output);
+  std::vector<double> priors(deltas.size());
+  std::ranges::transform(deltas, priors.begin(),
+                         [&](const Delta& delta) { return prior_of(delta, clues, lower_output); });
+  return priors;
 }
 
 bool is_breaking_step(const std::string& version, const std::string& other) {

@@ -12,7 +12,7 @@ struct Clues {
   std::string output;
 };
 
-double prior_of(const Delta& delta, const Clues& clues);
+std::vector<double> priors_of(const Deltas& deltas, const Clues& clues);
 
 // Whether the numbers of two releases admit that one may break the other's users: 1.9 and 2.0, or 0.27 and 0.28.
 bool is_breaking_step(const std::string& version, const std::string& other);

@@ -22,7 +22,7 @@ TEST(Diff, TellsUnsetEmptyAndAbsentFromTheDefault) {
 
 TEST(Priors, LoaderVariablesAndPackagesInTheBacktraceComeFirst) {
   const auto prior = [](const char* id) {
-    return prior_of({id}, {{"conda:libopenblas"}, {}, "cannot read MY_CONFIG"});
+    return priors_of({Delta{id}}, {{"conda:libopenblas"}, {}, "cannot read MY_CONFIG"}).at(0);
   };
   EXPECT_GT(prior("env:LD_PRELOAD"), prior("env:MY_CONFIG"));
   EXPECT_GT(prior("env:MY_CONFIG"), prior("env:EDITOR"));
@@ -31,7 +31,9 @@ TEST(Priors, LoaderVariablesAndPackagesInTheBacktraceComeFirst) {
 
 TEST(Priors, APackageThatWasCalledIsNamedOrTookABreakingStepComesBeforeTheRest) {
   const Clues clues{{"pip:openai"}, {"pip:anyio"}, "self._client = SyncHttpxClientWrapper("};
-  const auto prior = [&](const char* id, const char* bad = "1.3") { return prior_of({id, "1.2", bad}, clues); };
+  const auto prior = [&](const char* id, const char* bad = "1.3") {
+    return priors_of({Delta{id, "1.2", bad}}, clues).at(0);
+  };
   EXPECT_GT(prior("pip:anyio"), prior("pip:idna"));
   EXPECT_GT(prior("pip:httpx"), prior("pip:idna"));
   EXPECT_GT(prior("pip:idna", "2.0"), prior("pip:idna"));

@@ -46,7 +46,7 @@ class Bisector {
              {[this](const LoggedTrial& trial) { resources_.records().append(record_.id, trial); },
               [this] { save_as_killed(); }},
              {}, end_text(true)) {
-    for (const Delta& delta : sides_.deltas()) problem_.priors.push_back(prior_of(delta, clues_));
+    problem_.priors = priors_of(sides_.deltas(), clues_);
     problem_.needs = sides_.needs();
     problem_.by_rate = choices.by_rate;
   }

@@ -22,10 +22,6 @@ std::size_t runs_that_fit(const Record& record) {
   return std::min(most_runs, static_cast<std::size_t>(time / std::max(mean, Seconds(1e-3))));
 }
 
-bool has_releases_to_walk(const Delta& delta) {
-  return delta.id.is_package() && !delta.good.is_null() && !delta.bad.is_null();
-}
-
 struct Repeats {
   std::size_t passes = 0;  // of trials that had passed before
   bool contradict = false;
@@ -51,7 +47,7 @@ bool needs_none(const Record& record) { return record.manifest.expect.slower.has
 void Confirmation::plan(const Record& record, const Deltas& members, search::Problem& problem) const {
   if (needs_none(record)) return;
   problem.confirm = is_in_doubt_ ? most_runs : runs_that_fit(record);
-  const bool expects_repeats = problem.confirm < most_runs && std::ranges::any_of(members, has_releases_to_walk);
+  const bool expects_repeats = problem.confirm < most_runs && std::ranges::any_of(members, changes_version);
   problem.controls_elsewhere = expects_repeats ? search::runs_of_last_good - 1 : 0;
 }
 

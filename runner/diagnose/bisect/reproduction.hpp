@@ -31,7 +31,8 @@ class Reproduction {
   bool lacks_reference() const { return good_run_ && judge_.criterion().lacks_reference(); }
   // Under `slower`: how long it took beside the good side, when last timed.
   const std::string& measurement() const { return measurement_; }
-  bool was_traced() const { return was_traced_; }
+  // Whether a traced run might yet show a crash behind the exit status.
+  bool may_hide_a_crash() const { return !was_traced_ && !(record_.outcome && record_.outcome->failed_alone); }
   // Whether a traced run failed in the same way.
   bool traced_alike() const { return traced_alike_; }
 

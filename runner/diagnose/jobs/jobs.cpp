@@ -60,8 +60,7 @@ void note_replay(Record& record, const Source& source, const Reproduction& own) 
   if (!is_unchanged_record(source)) return;
   record.replay = compare_outcomes(record, *source.record);
   // The runs that were refused might have shown the failure, or the crash behind an exit status.
-  const bool cut_short =
-      own.judge().runner().stopped() && !own.was_traced() && !(record.outcome && record.outcome->failed_alone);
+  const bool cut_short = own.judge().runner().stopped() && own.may_hide_a_crash();
   if (cut_short && record.replay && !record.replay->matches) record.replay.reset();
 }
 

@@ -59,9 +59,7 @@ class Releases final : public OrderedRefiner {
 }  // namespace
 
 std::unique_ptr<Refiner> release_refiner(const Delta& delta, const RefinerTools& tools) {
-  const bool changes_version = delta.id.is_package() && !delta.good.is_null() && !delta.bad.is_null() &&
-                               version_in(delta.good) != version_in(delta.bad);
-  return changes_version ? std::make_unique<Releases>(tools) : nullptr;
+  return changes_version(delta) ? std::make_unique<Releases>(tools) : nullptr;
 }
 
 }  // namespace reprobox

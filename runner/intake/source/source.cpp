@@ -44,7 +44,7 @@ Source open_record_file(const RecordStore& records, const fs::path& file, const 
 }
 
 std::optional<std::string> record_named(const RecordStore& records, const std::string& name) {
-  if (name != "last") return records.find(name);
+  if (name != name_of_newest_record) return records.find(name);
   const Strings ids = records.ids();
   if (ids.empty())
     throw Error(Fault::input, "there is no record yet for `last` to name",

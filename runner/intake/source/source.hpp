@@ -8,7 +8,9 @@
 
 namespace reprobox {
 
-// `name` is a file, a folder with a manifest.yaml, a record's id, or `last` for the newest record.
+constexpr std::string_view name_of_newest_record = "last";
+
+// `name` is a file, a folder with a manifest.yaml, a record's id, or `name_of_newest_record`.
 Source open_source(Resources& resources, const std::string& name, Purpose purpose);
 Source open_ignoring_lock_file(Resources& resources, const std::string& name, Purpose purpose);
 
