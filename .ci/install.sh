@@ -17,7 +17,7 @@ declare -A apt_groups=(
   [run]='ca-certificates debian-archive-keyring debootstrap'
   [test]='libgtest-dev libgmock-dev libgoogle-perftools4|libgoogle-perftools4t64 busybox-static qemu-user-static|qemu-user
           skopeo python3-pip python3-venv python3-jsonschema python3-yaml git gpg gpg-agent cmark-gfm man-db zsh
-          qemu-system-x86 qemu-system-arm erofs-utils e2fsprogs cpio xz-utils patch'
+          qemu-system-x86 qemu-system-arm erofs-utils e2fsprogs cpio xz-utils patch python3-pytest'
   # Installing these starts daemons, so no task does it unasked. Without them, their tests are skipped.
   [servers]='slurmctld slurmd munge slurm-client docker-registry podman runc catatonit'
   [browser]='chromium-headless-shell fonts-dejavu-core'

@@ -49,6 +49,7 @@ Options change_options() {
 Options search_options() {
   return {{"no-versions", "", "do not look for a package's first bad release"},
           {"no-narrow", "", "stop at the differences: no packages of an OS, commits, lines, thresholds or hunks"},
+          {"all-tests", "", "run a slow pytest suite whole in every trial, not only its failing tests"},
           {"memcheck", "", "also run it once under Valgrind, and show the first invalid access"},
           {"confirm", "N", "confirm an answer with N more runs; by default what fits in 2 s, up to 12"}};
 }
@@ -123,6 +124,7 @@ SearchChoices search_choices(const Arguments& arguments) {
                                       .looks_within = !arguments.has("no-narrow"),
                                       .makes_up_values = !arguments.has("in-place")},
                         .by_rate = arguments.has("by-rate"),
+                        .runs_all_tests = arguments.has("all-tests"),
                         .runs_here = arguments.value("on") != "slurm"};
   if (const std::optional<std::string> runs = arguments.value("confirm")) {
     constexpr std::uint64_t most = 100'000;

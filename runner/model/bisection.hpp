@@ -37,6 +37,7 @@ struct LoggedTrial {
   bool ran = true;         // false where its packages cannot be installed together
   std::optional<Failure> failure;
   bool other_stdout = false;  // it passed, but did not print what the good side prints
+  bool only_failing_tests = false;
 };
 
 // A failure that shows only once the causes of the first are taken back.
@@ -95,6 +96,9 @@ struct Bisection {
   std::vector<LoggedTrial> log;
   Json reference;  // what the judge had learnt, which only it reads
 };
+
+// How many trials ran only the failing tests.
+std::size_t trials_of_failing_tests(const Bisection& search);
 
 // Whether it is a file within a folder that a cause names whole.
 bool lies_in_a_cause(const Bisection& search, const DeltaId& id);

@@ -25,6 +25,7 @@ struct Stage {
     moment,     // within the clock; the mix is a time
     path,       // within the working folder; a digit for each thing that is special about its path
     fix,        // the bad side with a fix; the mix tells one candidate from another
+    all_tests,  // a cause or the fix, after trials that ran only the failing tests; mixes as in `deltas`
     mechanism,  // a test of a sentence on how the cause works; the mix is the path that was removed
   };
 

@@ -11,6 +11,7 @@ struct SearchChoices {
   NarrowingChoices narrowing;
   std::optional<std::size_t> confirm;  // how many more runs an answer gets; by default what fits in two seconds
   bool by_rate = false;
+  bool runs_all_tests = false;  // in every trial, however slow the suite is
   bool always_explains = false;
   bool runs_here = true;  // trials run on this machine, so they can be given files from its store
 };

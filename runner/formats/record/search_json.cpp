@@ -34,7 +34,7 @@ const Spellings<Stage::Kind> stage_spellings{
     {Stage::Kind::lines, "lines"},       {Stage::Kind::number, "number"},       {Stage::Kind::commits, "commits"},
     {Stage::Kind::packages, "packages"}, {Stage::Kind::files, "files"},         {Stage::Kind::hunks, "hunks"},
     {Stage::Kind::fix, "fix"},           {Stage::Kind::mechanism, "mechanism"}, {Stage::Kind::moment, "moment"},
-    {Stage::Kind::path, "path"},         {Stage::Kind::kernels, "kernels"}};
+    {Stage::Kind::path, "path"},         {Stage::Kind::kernels, "kernels"},     {Stage::Kind::all_tests, "all_tests"}};
 
 constexpr std::string_view in_cause = " in cause ";
 
@@ -177,6 +177,7 @@ void trial_keys(Keys&& keys, AnyTrial& value) {
   keys.added("ran", value.ran);
   keys.optional("failure", value.failure);
   keys.optional("other_stdout", value.other_stdout);
+  keys.optional("only_failing_tests", value.only_failing_tests);
 }
 
 }  // namespace

@@ -121,6 +121,8 @@ std::string trial_words(const LoggedTrial& trial, const std::vector<Difference>&
       return mix_words(trial, differences) + ", for a further failure";
     case Stage::Kind::tests:
       return mix_words(trial, differences) + ", for the remaining tests";
+    case Stage::Kind::all_tests:
+      return mix_words(trial, differences) + ", with all tests";
     case Stage::Kind::parts:
       return fmt::format("{} of {} differences and list items", applied, trial.mix.size());
     case Stage::Kind::items:
@@ -179,8 +181,9 @@ Listing trial_listing(const Contents& contents) {
   Listing listing{fmt::format("Trials ({})", contents.trials.size())};
   for (const LoggedTrial& trial : contents.trials) {
     const std::string outcome = trial.verdict == Verdict::unresolved ? trial.outcome + " (unresolved)" : trial.outcome;
-    listing.lines.push_back(printable_line(
-        fmt::format("{:>3}  {:<9} {}", listing.lines.size() + 1, outcome, trial_words(trial, contents.differences))));
+    listing.lines.push_back(printable_line(fmt::format("{:>3}  {:<9} {}{}", listing.lines.size() + 1, outcome,
+                                                       trial_words(trial, contents.differences),
+                                                       trial.only_failing_tests ? " (failing tests only)" : "")));
   }
   return listing;
 }

@@ -43,6 +43,12 @@ std::vector<sandbox::Mount> mounts_once_granted(const Manifest& manifest, const 
   return mounts;
 }
 
+void add_pytest_options(const std::string& options, Strings& variables) {
+  constexpr std::string_view start = "PYTEST_ADDOPTS=";
+  const auto own = std::ranges::find_if(variables, [&](const std::string& text) { return text.starts_with(start); });
+  (own == variables.end() ? variables.emplace_back(start) : *own) += " " + options;
+}
+
 }  // namespace
 
 void require_grants(const Manifest& manifest, const images::Grants& grants) { mounts_once_granted(manifest, grants); }
@@ -80,6 +86,7 @@ sandbox::Spec SpecMaker::make(const Trial& trial) {
     if (trial.environment.contains(id)) find_setting(id)->apply(trial.environment.at(id), spec);
   }
   if (clean_sides_) change_own_files(*clean_sides_, trial.environment, builder_.context(), spec);
+  if (!trial.pytest_options.empty()) add_pytest_options(trial.pytest_options, spec.variables);
   return spec;
 }
 

@@ -21,6 +21,10 @@ Failure brief(Failure failure) {
   return failure;
 }
 
+bool checks_an_answer(const Stage& stage) {
+  return stage.kind == Stage::Kind::all_tests || stage.kind == Stage::Kind::fix || stage.kind == Stage::Kind::mechanism;
+}
+
 }  // namespace
 
 TrialLog::TrialLog(Judge& judge, std::vector<LoggedTrial>& entries, LogWriter writer, Stage failing_stage,
@@ -37,12 +41,13 @@ TrialLog TrialLog::under(Judge& judge, Stage failing_stage, std::string failing_
 
 std::vector<Verdict> TrialLog::ask(const Stage& stage, const std::vector<Question>& questions) {
   if (is_out_of_time()) return {};
+  const std::string options = checks_an_answer(stage) ? "" : pytest_options_;
   std::vector<Trial> trials;
   std::vector<bool> hurried;
   std::vector<bool> is_runnable;
   for (const Question& question : questions) {
     try {
-      trials.push_back(question.trial());
+      trials.emplace_back(question.trial()).pytest_options = options;
       hurried.push_back(question.hurried);
       is_runnable.push_back(true);
     } catch (const Error& error) {
@@ -55,7 +60,7 @@ std::vector<Verdict> TrialLog::ask(const Stage& stage, const std::vector<Questio
   for (std::size_t i = 0, next = 0; i < questions.size() && (!is_runnable[i] || next < results.size()); ++i) {
     const JudgedTrial& judged = is_runnable[i] ? results[next] : JudgedTrial();
     if (questions[i].is_good_side) require_built(judged.result);
-    add(stage, questions[i], judged);
+    add(stage, questions[i], judged, judged.result.outcome.kind != sandbox::Kind::error && !options.empty());
     if (judged.failure) keep({stage, questions[i].mix, trials[next], judged.result}, judged.verdict);
     verdicts.push_back(judged.verdict);
     if (is_runnable[i]) ++next;
@@ -74,10 +79,11 @@ std::vector<Verdict> TrialLog::ask(const Stage& stage, const std::vector<Questio
   return verdicts;
 }
 
-void TrialLog::add(const Stage& stage, const Question& question, const JudgedTrial& judged) {
+void TrialLog::add(const Stage& stage, const Question& question, const JudgedTrial& judged, bool only_failing_tests) {
   LoggedTrial entry = logged(stage, question.mix, judged);
+  entry.only_failing_tests = only_failing_tests;
   if (question.is_good_side && judged.failure) entry.failure->excerpt = judged.failure->excerpt;
-  if (judged.verdict == Verdict::pass) {
+  if (judged.verdict == Verdict::pass && !only_failing_tests) {
     if (question.is_good_side && !good_stdout_) good_stdout_ = judged.result.outcome.out_sha256;
     entry.other_stdout = good_stdout_ && good_stdout_ != judged.result.outcome.out_sha256;
   }
@@ -181,6 +187,14 @@ search::Oracle TrialLog::oracle(const Stage& stage, const QuestionFor& question_
     for (const search::Probe& probe : probes) questions.emplace_back(question_for(probe.mix)).hurried = !probe.confirms;
     return ask(stage, questions);
   };
+}
+
+// The kept trials ran other tests, so they cannot stand for later entries of their mixes.
+void TrialLog::choose_tests(std::string pytest_options) {
+  const auto is_of_old_choice = [&](const Kept& kept) { return !kept.trial.pytest_options.empty(); };
+  std::erase_if(unresolved_, is_of_old_choice);
+  std::erase_if(failed_, is_of_old_choice);
+  pytest_options_ = std::move(pytest_options);
 }
 
 void TrialLog::limit_time(std::optional<Seconds> time) {

@@ -61,6 +61,10 @@ class TrialLog {
     return until_settled([&] { return algorithm(resumed(stage, problem), oracle(stage, question_for)); });
   }
 
+  // From now on, trials that search or narrow get these options for pytest. Those that check an answer never do, nor
+  // those of a log made by under(). Empty for all tests.
+  void choose_tests(std::string pytest_options);
+
   // No trial starts once this much more time has gone by. Nothing lifts the limit.
   void limit_time(std::optional<Seconds> time);
   bool is_out_of_time() const { return time_limit_ && clock_.elapsed() > *time_limit_; }
@@ -83,7 +87,7 @@ class TrialLog {
     TrialResult result;
   };
 
-  void add(const Stage& stage, const Question& question, const JudgedTrial& judged);
+  void add(const Stage& stage, const Question& question, const JudgedTrial& judged, bool only_failing_tests = false);
   void keep(Kept trial, Verdict verdict);
   void judge_again();
   void strike_out_other_failures();
@@ -98,6 +102,7 @@ class TrialLog {
   std::vector<Kept> unresolved_;
   std::vector<Kept> failed_;  // one for each mix
   std::optional<std::string> good_stdout_;
+  std::string pytest_options_;
   bool has_changed_ = false;
   Stopwatch clock_;
   std::optional<Seconds> time_limit_;

@@ -16,7 +16,8 @@ void RemoteWorker::start(std::size_t index, const Trial& trial) {
               .environment = trial.environment,
               .timeout = trial.timeout,
               .watch = trial.watch,
-              .removed = trial.removed};
+              .removed = trial.removed,
+              .pytest_options = trial.pytest_options};
   if (trial.pins && trial.pins != pins_) order.pins = *(pins_ = trial.pins);
   srun_.send(order);
   given_[index] = {};

@@ -126,7 +126,9 @@ void follow_orders(Orders& orders, Replies& replies, const WorkerSetup& setup, i
       pins = std::make_shared<const images::Pins>(std::move(*order.pins));
       take_supplies(setup.supplies, images::package_files(*pins), store);
     }
-    slots.add(order.id, {pins, std::move(order.environment), order.timeout, order.watch, order.removed});
+    slots.add(
+        order.id,
+        {pins, std::move(order.environment), order.timeout, order.watch, order.removed, {}, order.pytest_options});
   }
 }
 
