@@ -182,5 +182,10 @@ def manifest_warm(bench: Bench) -> Row:
     return upgrade(bench, "manifest", "warm", 0.6)
 
 
+def slow_suite(bench: Bench) -> Row:
+    times = upgrades.seconds_in_slow_suite(bench)
+    return compared("a broken upgrade in a pytest suite of 10 s", "`--all-tests`", times[0], times[1], 0.6)
+
+
 ROWS = [warm_run, repeat, conda_mix, cold_root, tcmalloc, two_jobs, running_guest]
-ROWS += [project_cold, project_warm, manifest_cold, manifest_warm]
+ROWS += [project_cold, project_warm, manifest_cold, manifest_warm, slow_suite]

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Callable
 
-from harness import Bench, remove, run
+from harness import Bench, interleaved, remove, run
 
 UV = Path(sys.executable).with_name("uv")
 PYTHON = "/usr/bin/python3"
@@ -101,19 +101,47 @@ def from_manifest(bench: Bench, case: Breakage) -> tuple[str, str]:
     return with_reprobox(bench, "manifest", manifest)
 
 
+def timed_answer(bench: Bench, way: Callable[[Bench, Breakage], tuple[str, str]], case: Breakage) -> float:
+    remove(bench.scratch / "venv")
+    start = time.perf_counter()
+    if (answer := way(bench, case)) != (case.package, case.first_bad):
+        sys.exit(f"{way.__name__} names {answer} for {case.specs}")
+    return time.perf_counter() - start
+
+
+def write_project(bench: Bench, case: Breakage) -> None:
+    (bench.scratch / "project").mkdir(exist_ok=True)
+    (bench.scratch / "project/requirements.txt").write_text("\n".join(case.specs))
+
+
 @functools.cache
 def seconds_of(bench: Bench) -> dict[tuple[str, str], float]:
     """By way and state, summed over the breakages. One measurement serves all four rows."""
     seconds: dict[tuple[str, str], float] = collections.defaultdict(float)
-    (bench.scratch / "project").mkdir()
+    ways = (with_uv, from_project, from_manifest)
     for case in BREAKAGES:
         remove(bench.scratch / "stores")
-        (bench.scratch / "project/requirements.txt").write_text("\n".join(case.specs))
-        for state in ("cold", "warm"):
-            remove(bench.scratch / "venv")
-            for way in (with_uv, from_project, from_manifest):
-                start = time.perf_counter()
-                if (answer := way(bench, case)) != (case.package, case.first_bad):
-                    sys.exit(f"{way.__name__} names {answer} for {case.specs}")
-                seconds[way.__name__, state] += time.perf_counter() - start
+        write_project(bench, case)
+        measures = [functools.partial(timed_answer, bench, way, case) for way in ways]
+        for state, rounds in (("cold", 1), ("warm", 3)):
+            for way, median in zip(ways, interleaved(rounds, *measures)):
+                seconds[way.__name__, state] += median
     return seconds
+
+
+def seconds_in_slow_suite(bench: Bench) -> list[float]:
+    """By default, and with --all-tests."""
+    case = BREAKAGES[1]
+    write_project(bench, case)
+    suite = bench.scratch / "project/test_suite.py"
+
+    def measure(pause: int, *options: str) -> float:
+        def from_suite(bench: Bench, case: Breakage) -> tuple[str, str]:
+            sides = ["--good", case.good_day, "--bad", case.bad_day, "--with", "pytest"]
+            return with_reprobox(bench, "project", *sides, *options, "--", "pytest")
+
+        suite.write_text(f"import time\ndef test_rest(): time.sleep({pause})\ndef test_broken(): {case.code}\n")
+        return timed_answer(bench, from_suite, case)
+
+    measure(0)  # fills the store
+    return [measure(10), measure(10, "--all-tests")]
