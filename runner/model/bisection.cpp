@@ -4,10 +4,6 @@
 
 namespace reprobox {
 
-std::size_t trials_of_failing_tests(const Bisection& search) {
-  return std::ranges::count_if(search.log, &LoggedTrial::only_failing_tests);
-}
-
 bool lies_in_a_cause(const Bisection& search, const DeltaId& id) {
   const auto holds_it = [&](const Delta& member) { return id.text().starts_with(member.id.text() + "/"); };
   return id.kind() == DeltaKind::file &&

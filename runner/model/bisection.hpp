@@ -97,9 +97,6 @@ struct Bisection {
   Json reference;  // what the judge had learnt, which only it reads
 };
 
-// How many trials ran only the failing tests.
-std::size_t trials_of_failing_tests(const Bisection& search);
-
 // Whether it is a file within a folder that a cause names whole.
 bool lies_in_a_cause(const Bisection& search, const DeltaId& id);
 

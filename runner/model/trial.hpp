@@ -21,7 +21,7 @@ struct Trial {
   Strings removed;  // paths that are taken away after the setup, to see what they do
   // Further changes after the setup. They name files of this machine, so such a trial cannot run elsewhere.
   std::vector<sandbox::Placement> placements;
-  std::string pytest_options;  // for the script alone, after any in its PYTEST_ADDOPTS
+  Strings only_tests;  // unless empty, pytest runs no others
 };
 
 struct TrialResult {

@@ -184,7 +184,7 @@ def manifest_warm(bench: Bench) -> Row:
 
 def slow_suite(bench: Bench) -> Row:
     times = upgrades.seconds_in_slow_suite(bench)
-    return compared("a broken upgrade in a pytest suite of 10 s", "`--all-tests`", times[0], times[1], 0.6)
+    return compared("a broken upgrade in a pytest suite of 10 s", "`--all-tests`", times[0], times[1], 0.75)
 
 
 ROWS = [warm_run, repeat, conda_mix, cold_root, tcmalloc, two_jobs, running_guest]

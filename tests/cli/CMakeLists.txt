@@ -1,2 +1,2 @@
-reprobox_tests(USES runner_diagnose_bisect runner_cli tests_program)
+reprobox_tests(USES runner_cli tests_program)
 add_dependencies(tests_cli reprobox)

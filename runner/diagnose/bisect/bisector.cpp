@@ -1,7 +1,6 @@
 #include "runner/diagnose/bisect/bisector.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "runner/diagnose/bisect/answer.hpp"
 #include "runner/diagnose/bisect/confirmation.hpp"
@@ -32,13 +31,6 @@ void put_packages_of_the_fix_first(Answer& answer, const DeltaIds& fix) {
   }
 }
 
-// What is left of an answer whose last check was not allowed to run.
-search::Result stopped_at(const search::Result& found) {
-  std::set<std::size_t> members;
-  for (const search::Indices& cause : found.causes) members.insert(cause.begin(), cause.end());
-  return {.stopped = true, .flaky = found.flaky, .suspects = {members.begin(), members.end()}};
-}
-
 class Bisector {
  public:
   Bisector(Record& record, const Reproduction& own, Resources& resources, const SearchChoices& choices)
@@ -67,8 +59,12 @@ class Bisector {
     }
     if (own_.good_run()) bisection_.log.push_back(logged({}, end_text(false), *own_.good_run()));
     for (const LoggedTrial& trial : own_.runs()) bisection_.log.emplace_back(trial).mix = end_text(true);
+    // What `expect` and rates say is said of the whole script.
+    if (choices_.runs_all_tests || choices_.by_rate || record_.manifest.expect != Expect()) {
+      own_.judge().insist_on_all_tests();
+      std::erase_if(bisection_.log, [](const LoggedTrial& trial) { return trial.only_failing_tests; });
+    }
     save_as_killed();
-    if (!may_choose_tests()) go_back_to_all_tests(log_);
     try {
       for (Doubt doubt = answer(); doubt != Doubt::none; doubt = answer()) start_over(doubt);
     } catch (const Error& error) {
@@ -86,11 +82,6 @@ class Bisector {
   // Its owner has named a side that worked, and would rather hear at once that it does not than wait for a search.
   bool is_of_a_project() const { return record_.unconfined && record_.lock; }
 
-  // What `expect` and rates say is said of the whole script.
-  bool may_choose_tests() const {
-    return !choices_.runs_all_tests && !choices_.by_rate && record_.manifest.expect == Expect();
-  }
-
   // What a kill will leave: a stopped search, to which each trial is appended.
   void save_as_killed() {
     note_totals("reprobox was killed, or is still searching");
@@ -99,20 +90,12 @@ class Bisector {
   }
 
   // What an answer rested on that has turned out to be doubtful.
-  enum class Doubt { none, causes, failures, choice_of_tests };
-
-  void forget_answer() {
-    bisection_ = {.by_rate = bisection_.by_rate, .deltas = sides_.deltas(), .log = std::move(bisection_.log)};
-  }
+  enum class Doubt { none, causes, failures };
 
   // Where failures are in doubt, only the passes and the runs of the bad side are still believed.
   void start_over(Doubt doubt) {
-    forget_answer();
+    bisection_ = {.by_rate = bisection_.by_rate, .deltas = sides_.deltas(), .log = std::move(bisection_.log)};
     if (doubt == Doubt::causes && runner_.stopped()) return;  // whoever goes on with it must meet the same doubt
-    if (doubt == Doubt::choice_of_tests) {
-      progress::note("The failing tests alone gave no answer that holds for the suite. Going on with all tests.");
-      go_back_to_all_tests(log_);
-    }
     log_.strike_out([&](const LoggedTrial& trial) {
       if (trial.stage != Stage()) return true;
       return doubt == Doubt::failures && trial.verdict != Verdict::pass && trial.ran && trial.mix != end_text(true);
@@ -121,8 +104,6 @@ class Bisector {
 
   Doubt answer() {
     search::Result result = own_.has_failed() ? search_deltas() : not_reproduced();
-    if (result.status != Status::found && !result.stopped && trials_of_failing_tests(bisection_) > 0)
-      return Doubt::choice_of_tests;
     if (result.status == Status::baseline_fails && passes_when_alone(result)) return Doubt::failures;
     const Search search{sides_, log_, problem_, bisection_};
     note_result(search, result);
@@ -135,12 +116,6 @@ class Bisector {
       answer = search_needed_lists(search);
     }
     if (!answer) return Doubt::none;
-    if (const std::optional<bool> passes = fix_passes_all_tests(search, *answer); passes != true) {
-      if (passes) return Doubt::choice_of_tests;
-      forget_answer();
-      note_result(search, stopped_at(result));
-      return Doubt::none;
-    }
     note_causes(*answer);
     if (choices_.by_rate) return Doubt::none;
 
@@ -154,7 +129,6 @@ class Bisector {
       narrowing.narrow(answer->causes[number], number, log_, [&] { note_causes(*answer); });
     }
     if (is_of_deltas && !stands_once_narrowed(search, result, *answer)) return Doubt::causes;
-    if (causes_fail_among_all_tests(search, *answer) == false) return Doubt::choice_of_tests;
     bisection_.ruled_out_items = narrowing.ruled_out_items();
     if (record_.failure->phase == Phase::script &&
         !trace_causes(search, *answer, *record_.failure, choices_.always_explains))
@@ -195,8 +169,7 @@ class Bisector {
     if (is_of_a_project() && !choices_.by_rate &&
         log_.passes({}, sides_.question(Mix(sides_.deltas().size()))) == false)
       return {Status::baseline_fails, "the good side does not pass"};
-    if (may_choose_tests() && !std::exchange(has_tried_tests_, true))
-      try_failing_tests_alone({sides_, log_, problem_, bisection_}, *record_.failure);
+    if (record_.failure) try_failing_tests_alone({sides_, log_, problem_, bisection_}, *record_.failure);
     problem_.confirm = choices_.confirm.value_or(0);
     search::Result result = find_causes();
     if (choices_.confirm || choices_.by_rate) return result;
@@ -323,7 +296,6 @@ class Bisector {
   search::Problem problem_;
   Confirmation confirmation_;
   DeltaIds untested_;
-  bool has_tried_tests_ = false;
 };
 
 }  // namespace

@@ -40,7 +40,8 @@ std::vector<Candidate> candidates_for(const Search& search, const Indices& fix, 
     Indices other = fix;
     other[chosen - fix.begin()] = member;
     std::ranges::sort(other);
-    const std::vector<LoggedTrial> runs = search.log.entries({}, mix_text(search::taken_back(search.problem, other)));
+    const std::vector<LoggedTrial> runs =
+        search.log.whole_entries({}, mix_text(search::taken_back(search.problem, other)));
     const auto passed = [](const LoggedTrial& trial) { return trial.verdict == Verdict::pass; };
     if (runs.empty() || !std::ranges::all_of(runs, passed)) continue;
     const Candidate candidate{other, member, std::ranges::all_of(runs, &LoggedTrial::other_stdout),

@@ -31,9 +31,10 @@ std::optional<Indices> find_one_cause(const Search& search, const search::Result
     if (std::ranges::count(result.fix, index) > 0) problem.priors[index] *= 100;
     if (!failing[index] || floor[index]) problem.priors[index] = 1e-6;
   }
-  for (const search::Observation& seen : search.log.observations({})) {
-    if (seen.verdict == Verdict::pass && is_within(floor, seen.mix) && is_within(seen.mix, failing))
-      problem.known.push_back(seen);
+  for (const LoggedTrial& seen : search.log.entries({})) {
+    const Mix mix = mix_of_text(seen.mix);
+    if (seen.verdict == Verdict::pass && !seen.only_failing_tests && is_within(floor, mix) && is_within(mix, failing))
+      problem.known.push_back({mix, Verdict::pass});
   }
   const auto bounded = [&](Mix mix) {
     for (std::size_t index = 0; index < mix.size(); ++index)
@@ -85,7 +86,7 @@ void explain_each_test(const Search& search, const search::Result& result, const
     return std::erase_if(open, [&](const std::string& name) { return std::ranges::count(names, name) > 0; }) > 0;
   };
   for (const Indices& cause : result.causes) {
-    note_tests(tests_failing_in(search.log.entries({}, mix_text(mix_with(search, result, cause))), all));
+    note_tests(tests_failing_in(search.log.whole_entries({}, mix_text(mix_with(search, result, cause))), all));
   }
   if (result.flaky || all.size() > most_logged_tests) return;
   const Mix bad(search.sides.deltas().size(), true);
@@ -121,7 +122,7 @@ void search_further(const Search& search, const search::Result& result, Narrowin
   for (std::size_t round = 0; round < most_further_searches; ++round) {
     const Mix rest = search::taken_back(search.problem, gone);
     const Question question = search.sides.question(rest);
-    const std::vector<LoggedTrial> earlier = search.log.entries({}, question.mix);
+    const std::vector<LoggedTrial> earlier = search.log.whole_entries({}, question.mix);
     if (!earlier.empty() && !earlier.back().failure) return;
 
     Judge judge = search.log.judge().for_another_failure();

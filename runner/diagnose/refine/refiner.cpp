@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "runner/trial/judge/all_tests.hpp"
 #include "sandbox/base/progress.hpp"
 
 namespace reprobox {
@@ -68,11 +69,12 @@ Trial OrderedRefiner::trial_at(const Subject& subject, std::size_t position) {
 
 search::Boundary OrderedRefiner::find_boundary(const Subject& subject, std::size_t count, const Stage& stage,
                                                TrialLog& log) {
+  const auto question_at = [&](std::size_t position) {
+    return Question{value_at(position), [&, position] { return trial_at(subject, position); }};
+  };
   const auto oracle = [&](std::span<const std::size_t> wanted) {
     std::vector<Question> questions;
-    for (const std::size_t position : wanted) {
-      questions.push_back({value_at(position), [&, position] { return trial_at(subject, position); }});
-    }
+    for (const std::size_t position : wanted) questions.emplace_back(question_at(position)).may_leave_tests_out = true;
     return log.ask(stage, questions);
   };
   return log.until_settled([&] {
@@ -83,7 +85,7 @@ search::Boundary OrderedRefiner::find_boundary(const Subject& subject, std::size
     for (const LoggedTrial& earlier : log.entries(stage)) {
       if (const auto position = position_of(earlier.mix)) problem.known.push_back({*position, earlier.verdict});
     }
-    return search::find_boundary(problem, oracle);
+    return checked_with_all_tests(log, stage, problem, question_at, search::find_boundary(problem, oracle));
   });
 }
 

@@ -29,12 +29,15 @@ const Spellings<Goal> goal_spellings{{Goal::failure, "failure"}, {Goal::pass, "p
 const Spellings<Masking::Sign> sign_spellings{{Masking::Sign::other_stdout, "other_stdout"},
                                               {Masking::Sign::debug_allocator, "debug_allocator"}};
 const Spellings<Stage::Kind> stage_spellings{
-    {Stage::Kind::deltas, ""},           {Stage::Kind::parts, "parts"},         {Stage::Kind::further, "further"},
-    {Stage::Kind::tests, "tests"},       {Stage::Kind::items, "items"},         {Stage::Kind::versions, "versions"},
-    {Stage::Kind::lines, "lines"},       {Stage::Kind::number, "number"},       {Stage::Kind::commits, "commits"},
-    {Stage::Kind::packages, "packages"}, {Stage::Kind::files, "files"},         {Stage::Kind::hunks, "hunks"},
-    {Stage::Kind::fix, "fix"},           {Stage::Kind::mechanism, "mechanism"}, {Stage::Kind::moment, "moment"},
-    {Stage::Kind::path, "path"},         {Stage::Kind::kernels, "kernels"},     {Stage::Kind::all_tests, "all_tests"}};
+    {Stage::Kind::deltas, ""},         {Stage::Kind::parts, "parts"},
+    {Stage::Kind::further, "further"}, {Stage::Kind::tests, "tests"},
+    {Stage::Kind::items, "items"},     {Stage::Kind::versions, "versions"},
+    {Stage::Kind::lines, "lines"},     {Stage::Kind::number, "number"},
+    {Stage::Kind::commits, "commits"}, {Stage::Kind::packages, "packages"},
+    {Stage::Kind::files, "files"},     {Stage::Kind::hunks, "hunks"},
+    {Stage::Kind::fix, "fix"},         {Stage::Kind::mechanism, "mechanism"},
+    {Stage::Kind::moment, "moment"},   {Stage::Kind::path, "path"},
+    {Stage::Kind::kernels, "kernels"}, {Stage::Kind::failing_tests, "failing_tests"}};
 
 constexpr std::string_view in_cause = " in cause ";
 

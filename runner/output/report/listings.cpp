@@ -116,13 +116,12 @@ std::string trial_words(const LoggedTrial& trial, const std::vector<Difference>&
   const std::string subject = subject_of(trial.stage.delta);
   switch (trial.stage.kind) {
     case Stage::Kind::deltas:
+    case Stage::Kind::failing_tests:
       return mix_words(trial, differences);
     case Stage::Kind::further:
       return mix_words(trial, differences) + ", for a further failure";
     case Stage::Kind::tests:
       return mix_words(trial, differences) + ", for the remaining tests";
-    case Stage::Kind::all_tests:
-      return mix_words(trial, differences) + ", with all tests";
     case Stage::Kind::parts:
       return fmt::format("{} of {} differences and list items", applied, trial.mix.size());
     case Stage::Kind::items:

@@ -170,10 +170,11 @@ Sections bisection_sections(const Record& record) {
   if (const DeltaIds ids = fixes_beyond_the_causes(search); !ids.empty()) {
     sections.push_back({"Needed", {some_subjects(ids) + " as on the good side, or the script fails in another way"}});
   }
-  if (const std::size_t count = trials_of_failing_tests(search); count > 0) {
+  if (const auto count = std::ranges::count_if(search.log, &LoggedTrial::only_failing_tests); count > 0) {
     sections.push_back(
         {"Tests",
-         {counted(count, "trial") + " ran only the failing tests" + (found ? "; the fix passed all tests" : "")}});
+         {fmt::format("{} of {} ran only the failing tests{}", count, counted(search.log.size(), "trial"),
+                      found ? "; the answer was checked with all tests" : "")}});
   }
   if (found && !search.reason.empty()) sections.push_back({"Unfinished", {printable_line(search.reason)}});
   if (search.unresolved > 0) sections.push_back(unresolved_section(search));

@@ -8,6 +8,7 @@
 #include "runner/trial/executor/installation.hpp"
 #include "runner/trial/executor/machine.hpp"
 #include "runner/trial/executor/own_files.hpp"
+#include "runner/trial/executor/test_choice.hpp"
 #include "runner/trial/executor/work_folder.hpp"
 #include "runner/trial/executor/workdir.hpp"
 #include "sandbox/base/error.hpp"
@@ -43,12 +44,6 @@ std::vector<sandbox::Mount> mounts_once_granted(const Manifest& manifest, const 
   return mounts;
 }
 
-void add_pytest_options(const std::string& options, Strings& variables) {
-  constexpr std::string_view start = "PYTEST_ADDOPTS=";
-  const auto own = std::ranges::find_if(variables, [&](const std::string& text) { return text.starts_with(start); });
-  (own == variables.end() ? variables.emplace_back(start) : *own) += " " + options;
-}
-
 }  // namespace
 
 void require_grants(const Manifest& manifest, const images::Grants& grants) { mounts_once_granted(manifest, grants); }
@@ -81,12 +76,12 @@ sandbox::Spec SpecMaker::make(const Trial& trial) {
   spec.patterns = common_.patterns;
   for (const std::string& path : trial.removed) spec.placements.push_back({Placement::Kind::absent, path});
   spec.placements.insert(spec.placements.end(), trial.placements.begin(), trial.placements.end());
+  if (!trial.only_tests.empty()) run_only(trial.only_tests, spec);
   spec.system.traced = common_.system.traced || asks_for_tracer(trial.environment);
   for (const DeltaId& id : {clock_id, dir_order_id}) {
     if (trial.environment.contains(id)) find_setting(id)->apply(trial.environment.at(id), spec);
   }
   if (clean_sides_) change_own_files(*clean_sides_, trial.environment, builder_.context(), spec);
-  if (!trial.pytest_options.empty()) add_pytest_options(trial.pytest_options, spec.variables);
   return spec;
 }
 
@@ -115,7 +110,7 @@ sandbox::Spec SpecMaker::in_sandbox(const Trial& trial) {
 
 // Only the variables and the command apply, and for a project its files and packages.
 sandbox::Spec SpecMaker::on_own_files(const Trial& trial) {
-  if ((!trial.removed.empty() || !trial.placements.empty()) &&
+  if ((!trial.removed.empty() || !trial.placements.empty() || !trial.only_tests.empty()) &&
       (common_.mode != sandbox::Mode::throw_away ||
        builder_.context().launcher.throw_away() != sandbox::ThrowAway::overlays)) {
     throw Error(Fault::environment, "this machine's own files cannot be changed for a trial");

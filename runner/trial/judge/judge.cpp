@@ -43,7 +43,13 @@ Judge Judge::for_another_failure() const {
 Judge Judge::for_tests(Strings tests) const {
   Judge judge = *this;
   judge.tests_ = std::move(tests);
+  judge.insist_on_all_tests();
   return judge;
+}
+
+void Judge::insist_on_all_tests() {
+  learnt_.chosen_tests.clear();
+  learnt_.needs_all_tests = true;
 }
 
 Reference Judge::reference() const {

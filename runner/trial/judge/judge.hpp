@@ -36,6 +36,8 @@ struct Reference {
   bool traces_failures = false;             // a failure counts only once a traced run has shown the same crash
   std::optional<std::string> right_stdout;  // its hash, under `differs: stdout`
   std::optional<Seconds> slowest_pass;
+  Strings chosen_tests;          // unless empty, what a search runs in place of the whole suite
+  bool needs_all_tests = false;  // none may be chosen
 };
 
 REPROBOX_DECLARE_JSON(Reference);
@@ -85,6 +87,11 @@ class Judge {
   bool traces_failures() const { return learnt_.traces_failures; }
   // From now on each failure is traced too. False if that was so already.
   bool start_tracing_failures() { return !std::exchange(learnt_.traces_failures, true); }
+
+  const Strings& chosen_tests() const { return learnt_.chosen_tests; }
+  bool may_choose_tests() const { return !learnt_.needs_all_tests; }
+  void choose_tests(Strings tests) { learnt_.chosen_tests = std::move(tests); }
+  void insist_on_all_tests();
 
   Seconds slowest_pass() const { return learnt_.slowest_pass.value_or(Seconds()); }
   // How long a hurried trial may take.

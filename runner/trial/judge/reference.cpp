@@ -18,6 +18,8 @@ REPROBOX_JSON_KEYS(Reference) {
   keys.optional("traces_failures", value.traces_failures);
   keys.optional("good_stdout", value.right_stdout);
   keys.optional("slowest_pass", value.slowest_pass);
+  keys.optional("chosen_tests", value.chosen_tests);
+  keys.optional("needs_all_tests", value.needs_all_tests);
 }
 
 }  // namespace reprobox

@@ -11,7 +11,7 @@ namespace reprobox {
 bool same_side(const Trial& one, const Trial& other) {
   const bool same_pins = one.pins == other.pins || (one.pins && other.pins && *one.pins == *other.pins);
   return same_pins && one.environment == other.environment && one.removed == other.removed &&
-         one.pytest_options == other.pytest_options && one.placements.empty() && other.placements.empty();
+         one.only_tests == other.only_tests && one.placements.empty() && other.placements.empty();
 }
 
 bool place_may_move(const FailureEvidence& failure, const Trial& one, const Trial& other) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runner/model/ending.hpp"
+#include "runner/trial/judge/all_tests.hpp"
 #include "sandbox/base/error.hpp"
 #include "sandbox/base/progress.hpp"
 
@@ -21,10 +22,6 @@ Failure brief(Failure failure) {
   return failure;
 }
 
-bool checks_an_answer(const Stage& stage) {
-  return stage.kind == Stage::Kind::all_tests || stage.kind == Stage::Kind::fix || stage.kind == Stage::Kind::mechanism;
-}
-
 }  // namespace
 
 TrialLog::TrialLog(Judge& judge, std::vector<LoggedTrial>& entries, LogWriter writer, Stage failing_stage,
@@ -41,13 +38,13 @@ TrialLog TrialLog::under(Judge& judge, Stage failing_stage, std::string failing_
 
 std::vector<Verdict> TrialLog::ask(const Stage& stage, const std::vector<Question>& questions) {
   if (is_out_of_time()) return {};
-  const std::string options = checks_an_answer(stage) ? "" : pytest_options_;
   std::vector<Trial> trials;
   std::vector<bool> hurried;
   std::vector<bool> is_runnable;
   for (const Question& question : questions) {
     try {
-      trials.emplace_back(question.trial()).pytest_options = options;
+      trials.push_back(question.trial());
+      if (leaves_tests_out(question)) trials.back().only_tests = judge_.chosen_tests();
       hurried.push_back(question.hurried);
       is_runnable.push_back(true);
     } catch (const Error& error) {
@@ -60,7 +57,7 @@ std::vector<Verdict> TrialLog::ask(const Stage& stage, const std::vector<Questio
   for (std::size_t i = 0, next = 0; i < questions.size() && (!is_runnable[i] || next < results.size()); ++i) {
     const JudgedTrial& judged = is_runnable[i] ? results[next] : JudgedTrial();
     if (questions[i].is_good_side) require_built(judged.result);
-    add(stage, questions[i], judged, judged.result.outcome.kind != sandbox::Kind::error && !options.empty());
+    add(stage, questions[i], judged);
     if (judged.failure) keep({stage, questions[i].mix, trials[next], judged.result}, judged.verdict);
     verdicts.push_back(judged.verdict);
     if (is_runnable[i]) ++next;
@@ -79,11 +76,15 @@ std::vector<Verdict> TrialLog::ask(const Stage& stage, const std::vector<Questio
   return verdicts;
 }
 
-void TrialLog::add(const Stage& stage, const Question& question, const JudgedTrial& judged, bool only_failing_tests) {
+bool TrialLog::leaves_tests_out(const Question& question) const {
+  return question.may_leave_tests_out && !judge_.chosen_tests().empty();
+}
+
+void TrialLog::add(const Stage& stage, const Question& question, const JudgedTrial& judged) {
   LoggedTrial entry = logged(stage, question.mix, judged);
-  entry.only_failing_tests = only_failing_tests;
+  entry.only_failing_tests = leaves_tests_out(question);
   if (question.is_good_side && judged.failure) entry.failure->excerpt = judged.failure->excerpt;
-  if (judged.verdict == Verdict::pass && !only_failing_tests) {
+  if (judged.verdict == Verdict::pass && !entry.only_failing_tests) {
     if (question.is_good_side && !good_stdout_) good_stdout_ = judged.result.outcome.out_sha256;
     entry.other_stdout = good_stdout_ && good_stdout_ != judged.result.outcome.out_sha256;
   }
@@ -113,7 +114,8 @@ void TrialLog::strike_out_other_failures() {
 void TrialLog::judge_again() {
   const std::size_t changed = std::erase_if(unresolved_, [&](const Kept& earlier) {
     const auto entry = std::ranges::find_if(entries_, [&](const LoggedTrial& trial) {
-      return trial.verdict == Verdict::unresolved && trial.mix == earlier.mix && trial.stage == earlier.stage;
+      return trial.verdict == Verdict::unresolved && trial.mix == earlier.mix && trial.stage == earlier.stage &&
+             trial.only_failing_tests != earlier.trial.only_tests.empty();
     });
     if (entry == entries_.end()) return false;
     const std::optional<JudgedTrial> judged = judge_.judge(earlier.trial, earlier.result);
@@ -134,7 +136,7 @@ void TrialLog::strike_out(const std::function<bool(const LoggedTrial&)>& is_doub
 
 std::optional<bool> TrialLog::passes(const Stage& stage, const Question& question, std::size_t runs) {
   while (true) {
-    const std::vector<LoggedTrial> past = entries(stage, question.mix);
+    const std::vector<LoggedTrial> past = whole_entries(stage, question.mix);
     if (std::ranges::any_of(past, [](const LoggedTrial& trial) { return trial.verdict != Verdict::pass; }))
       return false;
     if (past.size() >= runs) return true;
@@ -145,9 +147,16 @@ std::optional<bool> TrialLog::passes(const Stage& stage, const Question& questio
 
 std::optional<Verdict> TrialLog::verdict_on(const Stage& stage, const Question& question) {
   passes(stage, question);
-  const std::vector<LoggedTrial> past = entries(stage, question.mix);
-  if (tally(stage, question.mix).failures > 0) return Verdict::fail;
+  const std::vector<LoggedTrial> past = whole_entries(stage, question.mix);
+  if (std::ranges::count(past, Verdict::fail, &LoggedTrial::verdict) > 0) return Verdict::fail;
   return past.empty() ? std::nullopt : std::optional(past.back().verdict);
+}
+
+std::optional<Verdict> TrialLog::overdue_verdict_on(const Stage& stage, const Question& question) {
+  const std::optional<Seconds> limit = std::exchange(time_limit_, std::nullopt);
+  const std::optional<Verdict> verdict = verdict_on(stage, question);
+  time_limit_ = limit;
+  return verdict;
 }
 
 std::optional<Failure> TrialLog::learn_failure(const Question& question) {
@@ -184,18 +193,28 @@ search::Oracle TrialLog::oracle(const Stage& stage, const QuestionFor& question_
                                  counted(state.suspects, "suspect"),
                                  format_duration(runner.elapsed() / rounds * state.rounds_left)));
     std::vector<Question> questions;
-    for (const search::Probe& probe : probes) questions.emplace_back(question_for(probe.mix)).hurried = !probe.confirms;
+    for (const search::Probe& probe : probes) {
+      Question& question = questions.emplace_back(question_for(probe.mix));
+      question.hurried = !probe.confirms;
+      question.may_leave_tests_out = true;
+    }
     return ask(stage, questions);
   };
 }
 
-// The kept trials ran other tests, so they cannot stand for later entries of their mixes.
-void TrialLog::choose_tests(std::string pytest_options) {
-  const auto is_of_old_choice = [&](const Kept& kept) { return !kept.trial.pytest_options.empty(); };
-  std::erase_if(unresolved_, is_of_old_choice);
-  std::erase_if(failed_, is_of_old_choice);
-  pytest_options_ = std::move(pytest_options);
+template <typename Result>
+Result TrialLog::search(Result (*algorithm)(const search::Problem&, const search::Oracle&), const Stage& stage,
+                        const search::Problem& problem, const QuestionFor& question_for) {
+  return until_settled([&] {
+    return checked_with_all_tests(*this, stage, problem, question_for,
+                                  algorithm(resumed(stage, problem), oracle(stage, question_for)));
+  });
 }
+
+template search::Result TrialLog::search(decltype(search::find_causes), const Stage&, const search::Problem&,
+                                         const QuestionFor&);
+template search::Shrunk TrialLog::search(decltype(search::find_subset), const Stage&, const search::Problem&,
+                                         const QuestionFor&);
 
 void TrialLog::limit_time(std::optional<Seconds> time) {
   clock_ = {};
@@ -213,6 +232,12 @@ std::vector<LoggedTrial> TrialLog::entries(const Stage& stage, const std::string
   std::vector<LoggedTrial> found;
   std::ranges::copy_if(entries_, std::back_inserter(found),
                        [&](const LoggedTrial& trial) { return trial.mix == mix && trial.stage == stage; });
+  return found;
+}
+
+std::vector<LoggedTrial> TrialLog::whole_entries(const Stage& stage, const std::string& mix) const {
+  std::vector<LoggedTrial> found = entries(stage, mix);
+  std::erase_if(found, [](const LoggedTrial& trial) { return trial.only_failing_tests; });
   return found;
 }
 

@@ -15,6 +15,8 @@ struct Question {
   std::function<Trial()> trial;  // an environment fault makes the answer unresolved
   bool hurried = false;
   bool is_good_side = false;  // if that cannot be built, it is thrown
+  // It runs only the judge's chosen tests, if there are any. What follows from it must be checked_with_all_tests().
+  bool may_leave_tests_out = false;
 };
 
 // Keeps a log on disk.
@@ -39,8 +41,10 @@ class TrialLog {
   std::vector<Verdict> ask(const Stage& stage, const std::vector<Question>& questions);
   // Runs a trial until the log has `runs` of it or one that does not pass. Whether they all passed; nothing if stopped.
   std::optional<bool> passes(const Stage& stage, const Question& question, std::size_t runs = 1);
-  // The verdict on a trial, from the log if it is there.
+  // The verdict on a trial, from the log if it is there. Like passes(), it goes only by runs of all tests.
   std::optional<Verdict> verdict_on(const Stage& stage, const Question& question);
+  // The same, also past the limit of limit_time().
+  std::optional<Verdict> overdue_verdict_on(const Stage& stage, const Question& question);
 
   // Runs the failing side for a judge that has yet to see it. Nothing if it does not fail.
   std::optional<Failure> learn_failure(const Question& question);
@@ -57,13 +61,7 @@ class TrialLog {
   // Runs one of the searches over a stage's mixes, going on from the trials that the log has.
   template <typename Result>
   Result search(Result (*algorithm)(const search::Problem&, const search::Oracle&), const Stage& stage,
-                const search::Problem& problem, const QuestionFor& question_for) {
-    return until_settled([&] { return algorithm(resumed(stage, problem), oracle(stage, question_for)); });
-  }
-
-  // From now on, trials that search or narrow get these options for pytest. Those that check an answer never do, nor
-  // those of a log made by under(). Empty for all tests.
-  void choose_tests(std::string pytest_options);
+                const search::Problem& problem, const QuestionFor& question_for);
 
   // No trial starts once this much more time has gone by. Nothing lifts the limit.
   void limit_time(std::optional<Seconds> time);
@@ -75,6 +73,8 @@ class TrialLog {
 
   std::vector<LoggedTrial> entries(const Stage& stage) const;
   std::vector<LoggedTrial> entries(const Stage& stage, const std::string& mix) const;
+  // Of those, the ones that ran all tests.
+  std::vector<LoggedTrial> whole_entries(const Stage& stage, const std::string& mix) const;
   std::vector<search::Observation> observations(const Stage& stage) const;
   Tally tally(const Stage& stage, const std::string& mix) const;
 
@@ -87,7 +87,8 @@ class TrialLog {
     TrialResult result;
   };
 
-  void add(const Stage& stage, const Question& question, const JudgedTrial& judged, bool only_failing_tests = false);
+  void add(const Stage& stage, const Question& question, const JudgedTrial& judged);
+  bool leaves_tests_out(const Question& question) const;
   void keep(Kept trial, Verdict verdict);
   void judge_again();
   void strike_out_other_failures();
@@ -102,7 +103,6 @@ class TrialLog {
   std::vector<Kept> unresolved_;
   std::vector<Kept> failed_;  // one for each mix
   std::optional<std::string> good_stdout_;
-  std::string pytest_options_;
   bool has_changed_ = false;
   Stopwatch clock_;
   std::optional<Seconds> time_limit_;

@@ -30,7 +30,7 @@ struct Order {
   Seconds timeout{};
   sandbox::Watch watch = sandbox::Watch::none;
   Strings removed;
-  std::string pytest_options;
+  Strings only_tests;
 };
 
 struct Trouble {

@@ -17,7 +17,7 @@ void RemoteWorker::start(std::size_t index, const Trial& trial) {
               .timeout = trial.timeout,
               .watch = trial.watch,
               .removed = trial.removed,
-              .pytest_options = trial.pytest_options};
+              .only_tests = trial.only_tests};
   if (trial.pins && trial.pins != pins_) order.pins = *(pins_ = trial.pins);
   srun_.send(order);
   given_[index] = {};

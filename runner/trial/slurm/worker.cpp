@@ -126,9 +126,8 @@ void follow_orders(Orders& orders, Replies& replies, const WorkerSetup& setup, i
       pins = std::make_shared<const images::Pins>(std::move(*order.pins));
       take_supplies(setup.supplies, images::package_files(*pins), store);
     }
-    slots.add(
-        order.id,
-        {pins, std::move(order.environment), order.timeout, order.watch, order.removed, {}, order.pytest_options});
+    slots.add(order.id,
+              {pins, std::move(order.environment), order.timeout, order.watch, order.removed, {}, order.only_tests});
   }
 }
 
