@@ -25,6 +25,15 @@ bool has_folder(fs::path layer, const fs::path& folder) {
   });
 }
 
+bool lies_in(const fs::path& layer, const fs::path& folder) { return is_beneath(fs::canonical(layer), "/" / folder); }
+
+// A layer that was made on the host has an empty folder for each overlay that it had then. The one for the store's
+// layers would cost each later sandbox an overlay for every layer in the store.
+bool adds_to(const fs::path& layer, const fs::path& folder) {
+  std::error_code unreadable;
+  return has_folder(layer, folder) && !(lies_in(layer, folder) && fs::is_empty(layer / folder, unreadable));
+}
+
 // Makes `folder` under `tree`, with the modes that it and those above it have on the host.
 void imitate_folders(const fs::path& tree, const fs::path& folder) {
   fs::path path;
@@ -101,16 +110,15 @@ bool HostRoot::needs_outline(const fs::path& folder) const {
   const auto next = mount_points_.upper_bound(path);
   if (next != mount_points_.end() && is_beneath(next->first, path)) return true;
   // Nor may one folder of an overlay lie in another, as the store does in /home.
-  const auto lies_in = [&](const fs::path& layer) { return is_beneath(fs::canonical(layer), path); };
-  return lies_in(upper_) || std::any_of(layers_.begin(), layers_.end(), [&](const fs::path& layer) {
-           return has_folder(layer, folder) && lies_in(layer);
+  return lies_in(upper_, folder) || std::any_of(layers_.begin(), layers_.end(), [&](const fs::path& layer) {
+           return adds_to(layer, folder) && lies_in(layer, folder);
          });
 }
 
 void HostRoot::overlay(const fs::path& folder) {
   std::vector<fs::path> lower{"/" / folder};
   for (const fs::path& layer : layers_) {
-    if (has_folder(layer, folder)) lower.push_back(layer / folder);
+    if (adds_to(layer, folder)) lower.push_back(layer / folder);
   }
   imitate_folders(upper_, folder);
   const std::string name = overlay_name(overlays_.size());

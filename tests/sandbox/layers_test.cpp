@@ -114,6 +114,20 @@ TEST_F(Sandbox, ALayerCanBeKeptOnTopOfTheHost) {
   EXPECT_FALSE(fs::exists("/etc/reprobox-a"));
 }
 
+TEST_F(Sandbox, ALayerMadeOnTheHostCostsNoMountForEachOfItsNeighbours) {
+  spec.host_root = true;
+  spec.layers.clear();
+  for (int i = 0; i < 10; ++i) write_file(folder(fmt::format("store/neighbour{}", i)) / "file", "beside\n");
+  spec.keep_writes_in = folder("draft");
+  output("echo kept >/etc/reprobox-a");
+  spec.keep_writes_in.reset();
+  fs::rename(folder("draft"), folder("store") / "kept");
+  spec.layers = {folder("store") / "kept"};
+  EXPECT_EQ(output(fmt::format("cat /etc/reprobox-a {}/neighbour3/file; grep neighbour /proc/mounts || true",
+                               folder("store").native())),
+            "kept\nbeside\n");
+}
+
 TEST_F(Sandbox, AMissingLayerIsNamed) {
   spec.layers.push_back(scratch.path() / "lost");
   const Outcome outcome = run("true");
