@@ -27,8 +27,8 @@ bool has_folder(fs::path layer, const fs::path& folder) {
 
 bool lies_in(const fs::path& layer, const fs::path& folder) { return is_beneath(fs::canonical(layer), "/" / folder); }
 
-// A layer that was made on the host has an empty folder for each overlay that it had then. The one for the store's
-// layers would cost each later sandbox an overlay for every layer in the store.
+// A layer that was made on the host holds an empty copy of the very folder that it is then kept in. If that counted,
+// the folder could not be one overlay, and each layer in the store would need its own.
 bool adds_to(const fs::path& layer, const fs::path& folder) {
   std::error_code unreadable;
   return has_folder(layer, folder) && !(lies_in(layer, folder) && fs::is_empty(layer / folder, unreadable));

@@ -20,6 +20,10 @@ def test_slow():
     if not ZONE and not os.path.exists("/tmp/tally/slept"):
         open("/tmp/tally/slept", "w").close()
         time.sleep(5)
+def all_but_the_third():
+    with open("/tmp/tally/alone", "a") as runs:
+        runs.write("x")
+        return runs.tell() != 3
 def test_zone_live():
     open("/tmp/tally/harm", "w").close()
 def test_zone():
@@ -68,7 +72,7 @@ TEST_F(SlowSuite, RunsWholeOnlyForTheSidesTheFixAndTheCause) {
   EXPECT_EQ(cause_ids(record), Causes{{"env:ZONE"}});
   EXPECT_EQ(record["bisect"]["log"].size() - shortened(record), 4);
   EXPECT_EQ(whole_runs(), record["bisect"]["trials"].get<std::size_t>() - shortened(record));
-  EXPECT_THAT(reprobox({"show", record["record"]}).out, HasSubstr("trials ran only the failing tests"));
+  EXPECT_THAT(reprobox({"show", record["record"]}).out, HasSubstr("all tests confirmed the answer"));
 }
 
 TEST_F(SlowSuite, RunsWholeWhenAskedTo) {
@@ -99,6 +103,14 @@ TEST_F(SlowSuite, NamesNoMemberThatOnlyTheFailingTestsAloneNeed) {
   EXPECT_EQ(cause_ids(ran.json()), Causes{{"env:ZONE"}});
 }
 
+TEST_F(SlowSuite, IsNotCalledFlakyForTestsThatAreFlakyOnlyAlone) {
+  fail_when("ZONE and (EARLIER or all_but_the_third())");
+  const Json record = search().json();
+  EXPECT_EQ(cause_ids(record), Causes{{"env:ZONE"}});
+  EXPECT_EQ(record["bisect"]["flaky"], false);
+  EXPECT_GT(fs::file_size(folder() / "tally/alone"), 3);
+}
+
 TEST_F(SlowSuite, GivesTheBoundaryOfTheWholeSuite) {
   fail_when("SIZE >= (5 if EARLIER else 12)");
   const Ran ran = search();
@@ -113,6 +125,9 @@ TEST_F(SlowSuite, WhereverItIsStoppedItNamesTheWholeSuitesCauseOrNone) {
   std::string said = ran.err;
   for (int resumed = 0; ran.json()["bisect"]["stopped"] && resumed < 60; ++resumed) {
     EXPECT_THAT(cause_ids(ran.json()), testing::AnyOf(Causes(), right));
+    if (cause_ids(ran.json()).empty()) {
+      EXPECT_THAT(ran.json()["bisect"]["suspects"].get<Strings>(), testing::IsSupersetOf(right[0]));
+    }
     ran = search({"--max-trials", cause_ids(ran.json()).empty() ? "1" : "20"}, ran.json()["record"]);
     said += ran.err;
   }

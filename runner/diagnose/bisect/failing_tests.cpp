@@ -17,18 +17,14 @@ Question side(const Search& search, bool bad) {
   return search.sides.question(search::Mix(search.sides.deltas().size(), bad));
 }
 
-// Nothing if no more trials may run.
-std::optional<LoggedTrial> run_failing_tests(const Search& search, bool bad, Seconds time) {
+// Nothing if no more trials may run. It gets the full timeout, since a suite that is killed cleans nothing up.
+std::optional<LoggedTrial> run_failing_tests(const Search& search, bool bad) {
   const Stage stage{Stage::Kind::failing_tests};
-  const Question whole = side(search, bad);
-  const auto in_time = [&] {
-    Trial trial = whole.trial();
-    trial.timeout = std::min(trial.timeout, time);
-    return trial;
-  };
-  if (search.log.entries(stage, whole.mix).empty())
-    search.log.ask(stage, {{.mix = whole.mix, .trial = in_time, .may_leave_tests_out = true}});
-  const std::vector<LoggedTrial> runs = search.log.entries(stage, whole.mix);
+  Question question = side(search, bad);
+  question.is_good_side = false;  // where tests cannot be chosen, that is no error
+  question.may_leave_tests_out = true;
+  if (search.log.entries(stage, question.mix).empty()) search.log.ask(stage, {question});
+  const std::vector<LoggedTrial> runs = search.log.entries(stage, question.mix);
   return runs.empty() ? std::nullopt : std::optional(runs.back());
 }
 
@@ -53,12 +49,12 @@ void try_failing_tests_alone(const Search& search, const Failure& failure) {
   Strings tests;
   for (const FailedTest& test : failure.tests) add_once(tests, test.name);
   judge.choose_tests(tests);
-  std::optional<LoggedTrial> last = run_failing_tests(search, false, whole / 2);
-  const bool good_side_passes = last && last->verdict == Verdict::pass;
-  if (good_side_passes) last = run_failing_tests(search, true, whole / 2);
+  std::optional<LoggedTrial> last = run_failing_tests(search, false);
+  const bool passes_quickly = last && last->verdict == Verdict::pass && last->seconds <= whole / 2;
+  if (passes_quickly) last = run_failing_tests(search, true);
   if (!last) {
     judge.choose_tests({});  // whoever goes on with the search decides
-  } else if (good_side_passes && fails_in_each(*last, tests)) {
+  } else if (passes_quickly && fails_in_each(*last, tests)) {
     progress::note(
         fmt::format("The suite takes {}, so the search runs only the failing tests. All tests check its answer.",
                     format_duration(whole)));

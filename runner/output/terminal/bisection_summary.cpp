@@ -120,6 +120,10 @@ Section no_cause_section(const Record& record) {
   return section;
 }
 
+bool searched_with_failing_tests(const LoggedTrial& trial) {
+  return trial.only_failing_tests && trial.stage.kind != Stage::Kind::failing_tests;
+}
+
 Section unresolved_section(const Bisection& search) {
   constexpr std::size_t most_shown = 4;
   Section section{"Unresolved", {counted(search.unresolved, "trial") + " failed in another way or could not be built"}};
@@ -170,11 +174,10 @@ Sections bisection_sections(const Record& record) {
   if (const DeltaIds ids = fixes_beyond_the_causes(search); !ids.empty()) {
     sections.push_back({"Needed", {some_subjects(ids) + " as on the good side, or the script fails in another way"}});
   }
-  if (const auto count = std::ranges::count_if(search.log, &LoggedTrial::only_failing_tests); count > 0) {
+  if (std::ranges::any_of(search.log, searched_with_failing_tests)) {
     sections.push_back(
         {"Tests",
-         {fmt::format("{} of {} ran only the failing tests{}", count, counted(search.log.size(), "trial"),
-                      found ? "; the answer was checked with all tests" : "")}});
+         {fmt::format("some trials ran only the failing tests{}", found ? "; all tests confirmed the answer" : "")}});
   }
   if (found && !search.reason.empty()) sections.push_back({"Unfinished", {printable_line(search.reason)}});
   if (search.unresolved > 0) sections.push_back(unresolved_section(search));

@@ -5,7 +5,7 @@
 
 namespace reprobox {
 
-// `tests` are pytest's names for them. It never runs a test that the command itself leaves out.
+// `tests` are pytest's names for them. The command's own -k, -m and --deselect still apply.
 void run_only(const Strings& tests, sandbox::Spec& spec);
 
 }  // namespace reprobox

@@ -31,10 +31,10 @@ void go_back_to_all_tests(TrialLog& log, const Stage& stage) {
 }
 
 // False too if no more trials may run.
-bool hold(TrialLog& log, const Stage& stage, const Claims& claims) {
+bool suite_confirms(TrialLog& log, const Stage& stage, const Claims& claims) {
   for (const auto& [must, question] : claims) {
     progress::status("Checking the answer with all tests");
-    const std::optional<Verdict> verdict = log.overdue_verdict_on(stage, question);
+    const std::optional<Verdict> verdict = log.verdict_despite_time_limit(stage, question);
     if (!verdict) return false;
     if (must == Must::pass ? verdict == Verdict::pass : (verdict == Verdict::fail) == (must == Must::fail)) continue;
     go_back_to_all_tests(log, stage);
@@ -52,40 +52,55 @@ void add_claims(const search::Problem& problem, const TrialLog::QuestionFor& que
   };
   const search::Mix whole = mix_of(members);
   claims.push_back({Must::fail, question_for(whole)});
-  for (const std::size_t member : is_minimal&& members.size() > 1 ? members : Indices()) {
+  if (!is_minimal || members.size() == 1) return;
+  for (const std::size_t member : members) {
     Indices rest = members;
     std::erase(rest, member);
     if (const search::Mix part = mix_of(rest); part != whole) claims.push_back({Must::not_fail, question_for(part)});
   }
 }
 
+Indices all_deltas(const search::Problem& problem) {
+  Indices all(problem.priors.size());
+  std::iota(all.begin(), all.end(), 0);
+  return all;
+}
+
+// The failing tests alone rule nothing out, but what they point to comes first.
+search::Result stopped_search(const search::Problem& problem, const Indices& likeliest) {
+  const std::set<std::size_t> first(likeliest.begin(), likeliest.end());
+  Indices suspects = all_deltas(problem);
+  std::stable_partition(suspects.begin(), suspects.end(), [&](std::size_t index) { return first.contains(index); });
+  return {.stopped = true, .suspects = suspects};
+}
+
 }  // namespace
 
 search::Result checked_with_all_tests(TrialLog& log, const Stage& stage, const search::Problem& problem,
                                       const TrialLog::QuestionFor& question_for, search::Result found) {
-  if (found.stopped || !left_tests_out(log, stage)) return found;
-  if (found.status != Status::found) {
+  if (!left_tests_out(log, stage)) return found;
+  if (found.stopped) return stopped_search(problem, found.suspects);
+  // One run of the suite cannot confirm a rate, and the tests may be flaky only when they run alone.
+  if (found.status != Status::found || found.flaky) {
     go_back_to_all_tests(log, stage);
-    return {.stopped = true};
+    return stopped_search(problem, {});
   }
   Claims claims{{Must::pass, question_for(search::taken_back(problem, found.fix))}};
-  std::set<std::size_t> members;
+  Indices members;
   for (const Indices& cause : found.causes) {
     add_claims(problem, question_for, cause, found.kept, true, claims);
-    members.insert(cause.begin(), cause.end());
+    members.insert(members.end(), cause.begin(), cause.end());
   }
-  if (hold(log, stage, claims)) return found;
-  return {.stopped = true, .flaky = found.flaky, .suspects = {members.begin(), members.end()}};
+  return suite_confirms(log, stage, claims) ? found : stopped_search(problem, members);
 }
 
 search::Shrunk checked_with_all_tests(TrialLog& log, const Stage& stage, const search::Problem& problem,
                                       const TrialLog::QuestionFor& question_for, search::Shrunk found) {
-  Indices all(problem.priors.size());
-  std::iota(all.begin(), all.end(), 0);
+  const Indices all = all_deltas(problem);
   if ((!found.minimal && found.deltas.size() == all.size()) || !left_tests_out(log, stage)) return found;
   Claims claims;
   add_claims(problem, question_for, found.deltas, {}, found.minimal, claims);
-  return hold(log, stage, claims) ? found : search::Shrunk{.deltas = all};
+  return suite_confirms(log, stage, claims) ? found : search::Shrunk{.deltas = all};
 }
 
 // The two ends of the row are known already.
@@ -97,7 +112,7 @@ search::Boundary checked_with_all_tests(TrialLog& log, const Stage& stage, const
   Claims claims;
   if (found.last_good > 0) claims.push_back({Must::pass, question_at(found.last_good)});
   if (found.first_bad < last) claims.push_back({Must::fail, question_at(found.first_bad)});
-  return hold(log, stage, claims) ? found : search::Boundary{.first_bad = last, .stopped = true};
+  return suite_confirms(log, stage, claims) ? found : search::Boundary{.first_bad = last, .stopped = true};
 }
 
 }  // namespace reprobox

@@ -152,7 +152,7 @@ std::optional<Verdict> TrialLog::verdict_on(const Stage& stage, const Question& 
   return past.empty() ? std::nullopt : std::optional(past.back().verdict);
 }
 
-std::optional<Verdict> TrialLog::overdue_verdict_on(const Stage& stage, const Question& question) {
+std::optional<Verdict> TrialLog::verdict_despite_time_limit(const Stage& stage, const Question& question) {
   const std::optional<Seconds> limit = std::exchange(time_limit_, std::nullopt);
   const std::optional<Verdict> verdict = verdict_on(stage, question);
   time_limit_ = limit;

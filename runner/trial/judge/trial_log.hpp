@@ -43,8 +43,7 @@ class TrialLog {
   std::optional<bool> passes(const Stage& stage, const Question& question, std::size_t runs = 1);
   // The verdict on a trial, from the log if it is there. Like passes(), it goes only by runs of all tests.
   std::optional<Verdict> verdict_on(const Stage& stage, const Question& question);
-  // The same, also past the limit of limit_time().
-  std::optional<Verdict> overdue_verdict_on(const Stage& stage, const Question& question);
+  std::optional<Verdict> verdict_despite_time_limit(const Stage& stage, const Question& question);
 
   // Runs the failing side for a judge that has yet to see it. Nothing if it does not fail.
   std::optional<Failure> learn_failure(const Question& question);
